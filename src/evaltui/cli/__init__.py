@@ -1,0 +1,1 @@
+"""The commands. Heavy modules are imported inside them, so that --help stays quick."""

@@ -1,0 +1,79 @@
+"""One run's attempts at one case, parsed and scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from json import JSONDecodeError
+
+from evaltui.comparison.results import Side
+from evaltui.model.parsing import position
+from evaltui.model.records import Record
+from evaltui.model.values import ABSENT, CONTAINERS, Json
+from evaltui.scoring.profile import Profile
+from evaltui.scoring.replies import as_structure, read_reply
+from evaltui.scoring.scorer import score
+from evaltui.scoring.tree import Tree
+from evaltui.scoring.verdicts import PERFECT, UNSURE, WRONG, ZERO, Scores
+
+_FLAWLESS = Side(PERFECT)
+
+
+@dataclass(slots=True)
+class Attempt:
+    record: Record
+    value: Json = ABSENT
+    tree: Tree | None = None  # None if the attempt failed or the case has no ground truth
+    failure: str | None = None
+    breaks_at: int | None = None  # where an unparsable reply stops being JSON
+
+    @property
+    def scores(self) -> Scores:
+        return self.tree.scores if self.tree else ZERO
+
+    @property
+    def passed(self) -> bool:
+        return self.tree is not None and not any(
+            node.judgement.verdict is WRONG for node in self.tree.differences
+        )
+
+
+def attempt(record: Record, expected: Json, profile: Profile) -> Attempt:
+    if record.error is not None:
+        return Attempt(record, failure=f"call failed: {record.error}")
+    value, wrapping = record.output, tuple[str, ...]()
+    if expected is ABSENT:
+        return Attempt(record, as_structure(value))
+    if type(value) is str and type(expected) in CONTAINERS:
+        try:
+            value, wrapping = read_reply(value, type(expected))
+        except JSONDecodeError as error:
+            return Attempt(record, failure=f"unparsable: {position(error)}", breaks_at=error.pos)
+    return Attempt(record, value, score(expected, value, profile, wrapping))
+
+
+def worst(attempts: Sequence[Attempt]) -> Attempt:
+    if len(attempts) == 1:
+        return attempts[0]
+    return min(attempts, key=lambda one: (one.failure is None, one.passed, one.scores))
+
+
+def summarize(attempts: Sequence[Attempt]) -> Side | None:
+    if not attempts:
+        return None
+    shown = worst(attempts)
+    if len(attempts) == 1 and shown.tree and not (shown.tree.differences or shown.record.tool_score):
+        return _FLAWLESS
+    columns = zip(*(one.scores for one in attempts), strict=True)
+    return Side(
+        scores=Scores(*[sum(column) / len(attempts) for column in columns]),
+        attempts=len(attempts),
+        passes=sum(one.passed for one in attempts),
+        failures=sum(one.failure is not None for one in attempts),
+        is_unsure=any(
+            node.judgement.verdict is UNSURE
+            for one in attempts
+            if one.tree
+            for node in one.tree.differences
+        ),
+        failure=shown.failure,
+        tool_score=shown.record.tool_score,
+    )

@@ -1,0 +1,64 @@
+"""A seeded, stratified percentile bootstrap over counts of distinct values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evaltui.comparison.intervals import Interval
+
+RESAMPLES = 2_000
+SEED = 2020
+_CELLS_AT_ONCE = 500_000
+# Drawing a count for one distinct value costs about as much as picking this many units.
+_COST_OF_A_COUNT = 10
+
+Floats = NDArray[np.float64]
+Unit = tuple[float, ...]
+
+
+def resample(units: Iterable[tuple[Hashable, Unit]]) -> Floats:
+    """Column sums of (stratum, unit) pairs: row 0 as observed, then one row per resample."""
+    strata: dict[Hashable, Counter[Unit]] = defaultdict(Counter)
+    for (stratum, unit), times in Counter(units).items():
+        strata[stratum][unit] = times
+    # A stratum of one never varies, which would make the interval too narrow.
+    pooled = sum((s for s in strata.values() if s.total() == 1), Counter[Unit]())
+    groups = sorted(sorted(s.items()) for s in (*strata.values(), pooled) if s.total() > 1 or s is pooled)
+    generator = np.random.default_rng(SEED)
+    return np.sum([_sums(group, generator) for group in groups if group], axis=0)  # type: ignore[no-any-return]
+
+
+def _sums(group: list[tuple[Unit, int]], generator: np.random.Generator) -> Floats:
+    values = np.array([unit for unit, _ in group], dtype=np.float64)
+    counts = np.array([times for _, times in group])
+    size = int(counts.sum())
+    by_counts = len(counts) * _COST_OF_A_COUNT <= size
+    owners = np.repeat(np.arange(len(counts)), counts)
+    rows = max(1, _CELLS_AT_ONCE // (len(counts) if by_counts else size))
+    blocks = [counts[np.newaxis] @ values]
+    for done in range(0, RESAMPLES, rows):
+        batch = min(rows, RESAMPLES - done)
+        if by_counts:
+            drawn = generator.multinomial(size, counts / size, size=batch)
+        else:
+            picks = owners[generator.integers(size, size=(batch, size))]
+            picks += np.arange(batch)[:, np.newaxis] * len(counts)
+            drawn = np.bincount(picks.ravel(), minlength=batch * len(counts)).reshape(batch, -1)
+        blocks.append(drawn.astype(np.float64) @ values)
+    return np.concatenate(blocks)
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """NaN where there is no denominator."""
+    return np.divide(top, bottom, out=np.full_like(top, np.nan), where=bottom > 0)  # type: ignore[no-any-return]
+
+
+def percentile_interval(series: Floats) -> Interval | None:
+    drawn = np.sort(series[1:][~np.isnan(series[1:])])
+    if np.isnan(series[0]) or not len(drawn):
+        return None
+    cut = int(len(drawn) * 0.025)
+    # Rounding hides the last bits, in which one machine's sums differ from another's.
+    return Interval(*(round(float(x), 10) + 0.0 for x in (series[0], drawn[cut], drawn[-1 - cut])))

@@ -1,0 +1,141 @@
+"""Compares one case across two runs and gives it its status."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from evaltui.comparison.attempts import Attempt, attempt, summarize, worst
+from evaltui.comparison.fields import compare_fields
+from evaltui.comparison.results import Answer, CaseResult, FieldChange, Fingerprint, Side, Status
+from evaltui.model.records import CaseKey, Record
+from evaltui.model.values import ABSENT, Json, fingerprint
+from evaltui.scoring.profile import Profile, census
+from evaltui.scoring.tree import Tree
+from evaltui.scoring.verdicts import NOISE
+
+_BY_FIELD = (Status.REGRESSED, Status.UNSURE, Status.IMPROVED, Status.CHANGED, Status.NOISE)
+
+
+@dataclass(frozen=True, slots=True)
+class CaseDetail:
+    """A case with its values and trees, for showing or correcting it."""
+
+    result: CaseResult
+    expected: Json
+    a: list[Attempt]
+    b: list[Attempt]
+    profile: Profile
+
+
+@lru_cache(maxsize=4096)
+def _shared_shape(shape: tuple[str, ...]) -> tuple[str, ...]:
+    return shape
+
+
+def compare_case(
+    key: CaseKey, expected: Json, in_a: Sequence[Record], in_b: Sequence[Record], profile: Profile
+) -> tuple[CaseResult, list[Attempt], list[Attempt]]:
+    """`expected` is ABSENT for a case with no ground truth. Pass one list twice if A is B."""
+    a = [attempt(record, expected, profile) for record in in_a]
+    b = a if in_b is in_a else [attempt(record, expected, profile) for record in in_b]
+    side_a = summarize(a)
+    side_b = side_a if b is a else summarize(b)
+    trees_a = [one.tree for one in a if one.tree]
+    trees_b = trees_a if b is a else [one.tree for one in b if one.tree]
+    fields: tuple[FieldChange, ...] = ()
+    if any(tree.differences for tree in trees_a + trees_b):
+        fields = _with_paths_in_b(compare_fields(trees_a, trees_b), trees_b)
+    status, is_whole = _status(side_a, side_b, fields, expected is not ABSENT)
+
+    shape: list[str] = []
+    booleans: list[tuple[str, bool]] = []
+    if expected is not ABSENT:
+        census(expected, profile.root, shape, booleans)
+    records = [*in_b, *in_a]
+    result = CaseResult(
+        key,
+        status,
+        side_a,
+        side_b,
+        fields,
+        expected is not ABSENT,
+        _shared_shape(tuple(shape)),
+        _answers(tuple(booleans), _slips(a), _slips(b)) if booleans else (),
+        tuple(dict.fromkeys([tag for record in records for tag in record.tags])),
+        records[0].group or records[-1].group,
+        _whole_fingerprint(expected, b) if is_whole else None,
+    )
+    return result, a, b
+
+
+def _with_paths_in_b(fields: tuple[FieldChange, ...], b: list[Tree]) -> tuple[FieldChange, ...]:
+    """A field that is exact in B was never visited there, so its place is looked up."""
+    if not b or len(fields) > 200:
+        return fields
+    return tuple(
+        [
+            field._replace(actual_path=b[0].root.trail(field.key)[-1].actual_path)
+            if not field.b.reasons and not field.is_extra
+            else field
+            for field in fields
+        ]
+    )
+
+
+def _status(
+    a: Side | None, b: Side | None, fields: tuple[FieldChange, ...], has_truth: bool
+) -> tuple[Status, bool]:
+    """The status, and whether it is about the case as a whole rather than its fields."""
+    failed_a, failed_b = (side.failures / side.attempts if side else 0.0 for side in (a, b))
+    if failed_b > failed_a:
+        return Status.ERROR, True
+    if b is None or a is None:
+        return Status.REMOVED if b is None else Status.ADDED, True
+    if not has_truth:
+        return Status.UNSCORED, True
+    changes = {field.change for field in fields}
+    if failed_a > failed_b and not changes & {Status.REGRESSED, Status.UNSURE}:
+        return Status.IMPROVED, True
+    for status in _BY_FIELD if changes else ():
+        if status in changes:
+            return status, False
+    return Status.SAME, False
+
+
+def _whole_fingerprint(expected: Json, b: list[Attempt]) -> Fingerprint:
+    if not b:
+        return Fingerprint(fingerprint(expected), fingerprint(ABSENT))
+    record = worst(b).record
+    return Fingerprint(fingerprint(expected), fingerprint([record.error, record.output]))
+
+
+_Slips = tuple[tuple[str, bool, bool | None], ...] | None
+
+
+def _slips(attempts: list[Attempt]) -> _Slips:
+    """The boolean fields that a run got wrong, or None if it gave no output."""
+    if not attempts or (tree := worst(attempts).tree) is None:
+        return None
+    return tuple(
+        [
+            (node.slot.pattern, node.expected, node.actual if type(node.actual) is bool else None)
+            for node in tree.differences
+            if type(node.expected) is bool and node.judgement.verdict is not NOISE
+        ]
+    )
+
+
+@lru_cache(maxsize=4096)
+def _answers(booleans: tuple[tuple[str, bool], ...], a: _Slips, b: _Slips) -> tuple[Answer, ...]:
+    def given(slips: _Slips) -> list[bool | None]:
+        if slips is None:
+            return [None] * len(booleans)
+        waiting: dict[tuple[str, bool], list[bool | None]] = {}
+        for pattern, expected, actual in slips:
+            waiting.setdefault((pattern, expected), []).append(actual)
+        return [waiting[one].pop() if waiting.get(one) else one[1] for one in booleans]
+
+    return tuple(
+        Answer(*boolean, in_a, in_b)
+        for boolean, in_a, in_b in zip(booleans, given(a), given(b), strict=True)
+    )

@@ -1,0 +1,62 @@
+"""Groups moved fields by check, path pattern and reason."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from evaltui.comparison.results import RANK, CaseResult, FieldChange, Status
+from evaltui.model.records import CaseKey
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    check: str
+    pattern: str
+    reason: str
+    status: Status
+    # Each case with its fields of this cause; none where the whole case is meant.
+    members: dict[CaseKey, list[FieldChange]]
+
+    @property
+    def fields(self) -> int:
+        return sum(map(len, self.members.values()))
+
+
+def find_causes(moved: Iterable[CaseResult]) -> list[Cause]:
+    """Real before noise, and the largest first."""
+    groups: dict[tuple[str, str, str, Status], dict[CaseKey, list[FieldChange]]] = defaultdict(dict)
+    for case in moved:
+        if case.fingerprint:
+            groups[case.key.check, "", whole_case_reason(case), case.status][case.key] = []
+        for field in case.fields:
+            for reason, status in _reasons(field):
+                members = groups[case.key.check, field.cause_pattern, reason, status]
+                members.setdefault(case.key, []).append(field)
+    causes = [Cause(*key, members) for key, members in groups.items()]
+    real = RANK[Status.REMOVED]
+    return sorted(
+        causes,
+        key=lambda c: (max(RANK[c.status], real), -len(c.members), c.check, c.pattern, c.reason),
+    )
+
+
+def _reasons(field: FieldChange) -> Iterator[tuple[str, Status]]:
+    if field.change is Status.NOISE:
+        if field.b.reasons == field.a.reasons and field.is_suspect:
+            yield "the same error, formatted differently", Status.NOISE
+        else:
+            yield from ((reason, Status.NOISE) for reason in field.reasons)
+    elif field.change is Status.UNSURE and field.reasons[0] in ("renamed key", "new wrapper"):
+        yield field.reasons[0], Status.REGRESSED  # the new key belongs with the fields it displaced
+    elif field.change is not Status.SAME:
+        yield ", ".join(field.reasons), field.change
+
+
+def whole_case_reason(case: CaseResult) -> str:
+    if case.status is Status.ERROR and case.b and case.b.failure:
+        return case.b.failure.partition(":")[0]
+    return {
+        Status.REMOVED: "not in B",
+        Status.ADDED: "not in A",
+        Status.UNSCORED: "no ground truth",
+    }.get(case.status, "failed in A")

@@ -1,0 +1,105 @@
+"""A check's scores, and those of each of its fields."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import fsum
+from typing import NamedTuple
+
+from evaltui.comparison.results import RANK, CaseResult, Side, Status
+from evaltui.scoring.verdicts import ZERO, Scores
+
+
+class FieldScores(NamedTuple):
+    pattern: str
+    a: Scores | None
+    b: Scores | None
+    broke: int
+    fixed: int
+
+
+def mean_scores(sides: Sequence[Side | None]) -> Scores | None:
+    """A case that a run lacks stays in the denominator, with 0."""
+    if not sides:
+        return None
+    columns = zip(*[side.scores if side else ZERO for side in sides], strict=True)
+    return Scores(*(fsum(column) / len(sides) for column in columns))
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    name: str
+    cases: list[CaseResult]
+
+    @cached_property
+    def scored(self) -> list[CaseResult]:
+        return [case for case in self.cases if case.is_scored]
+
+    @cached_property
+    def a(self) -> Scores | None:
+        return mean_scores([case.a for case in self.scored])
+
+    @cached_property
+    def b(self) -> Scores | None:
+        return mean_scores([case.b for case in self.scored])
+
+    @cached_property
+    def counts(self) -> Counter[Status]:
+        return Counter(case.status for case in self.cases)
+
+    @cached_property
+    def moved(self) -> list[CaseResult]:
+        moved = [case for case in self.cases if case.status is not Status.SAME]
+        return sorted(moved, key=lambda case: case.severity)
+
+    @cached_property
+    def field_changes(self) -> Counter[Status]:
+        return Counter(field.change for case in self.moved for field in case.fields)
+
+    @property
+    def severity(self) -> tuple[int, int, float, str]:
+        """A check that holds a regression comes first, whatever its mean did."""
+        status = min(self.counts, key=RANK.__getitem__)
+        drop = self.b.f1 - self.a.f1 if self.a and self.b else 0.0
+        return RANK[status], -self.counts[status], drop, self.name
+
+    @cached_property
+    def fields(self) -> list[FieldScores]:
+        """Means over all the leaves of each path pattern, with the largest fall first."""
+        a, b = self._field_means("a"), self._field_means("b")
+        moves = Counter((f.pattern, f.change) for case in self.moved for f in case.fields)
+        rows = [
+            FieldScores(p, a.get(p), b.get(p), moves[p, Status.REGRESSED], moves[p, Status.IMPROVED])
+            for p in a | b
+        ]
+        return sorted(rows, key=lambda row: (row.fixed - row.broke, row.pattern))
+
+    def _field_means(self, run: str) -> dict[str, Scores]:
+        """Starts from full marks for every expected leaf and takes off what each field lost."""
+        shapes: Counter[tuple[tuple[str, ...], bool]] = Counter()
+        losses: Counter[tuple[str, Scores, bool]] = Counter()
+        for case in self.scored:
+            side = case.a if run == "a" else case.b
+            answered = side is not None and side.failures < side.attempts
+            shapes[case.shape, answered] += 1
+            for field in case.fields if answered else ():
+                if (scores := (field.a if run == "a" else field.b).scores) is not None:
+                    losses[field.pattern, scores, field.is_extra] += 1
+        leaves: Counter[str] = Counter()
+        earned: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
+        for (shape, answered), cases in shapes.items():
+            for pattern, times in Counter(shape).items():
+                leaves[pattern] += cases * times
+                earned[pattern] = [x + answered * cases * times for x in earned[pattern]]
+        for (pattern, scores, is_extra), times in losses.items():
+            leaves[pattern] += is_extra * times
+            earned[pattern] = [
+                x + (score - (not is_extra)) * times
+                for x, score in zip(earned[pattern], scores, strict=True)
+            ]
+        return {
+            pattern: Scores(*(max(0.0, x / count) for x in earned[pattern]))
+            for pattern, count in leaves.items()
+            if count
+        }

@@ -1,0 +1,161 @@
+"""Sets each field of A against the same field of B."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+from evaltui.comparison.results import FieldChange, FieldSide, Fingerprint, Status
+from evaltui.model.values import ABSENT, Json, equal, fingerprint, identity, is_branch
+from evaltui.scoring.leaves import judge_leaf
+from evaltui.scoring.scorer import UNKNOWN_KEY
+from evaltui.scoring.tree import Node, Tree
+from evaltui.scoring.verdicts import EXACT, GRAVITY, NOISE, PERFECT, UNSURE, WRONG, Verdict
+
+_EXACT = FieldSide(EXACT, (), PERFECT)
+_NOT_THERE = FieldSide(EXACT, (), None)
+_MAX_LOOKALIKES = 12
+# Equal sides recur by the thousand, so they share one object.
+_shared_side = lru_cache(maxsize=4096)(FieldSide)
+
+_Key = tuple[str, int]
+
+
+def compare_fields(a: Sequence[Tree], b: Sequence[Tree]) -> tuple[FieldChange, ...]:
+    """Each side has one tree for every repeat that gave an output."""
+    if a is b and len(a) == 1:
+        return tuple([_describe(node, node, Status.SAME) for node in a[0].differences])
+    found: dict[_Key, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
+    extras = _Extras()
+    for side, trees in ((1, b), (0, a)):
+        for tree in trees:
+            for key, node in extras.keyed(tree):
+                found[key][side].append(node)
+    changes = []
+    twins: Counter[tuple[str, Fingerprint | None]] = Counter()
+    for in_a, in_b in found.values():
+        change = _change(in_a, len(a), in_b, len(b)) if a and b else Status.SAME
+        field = _describe(_gravest(in_a), _gravest(in_b), change)
+        # Two equal extra items are two fields: a decision on one must not cover the other.
+        if field.fingerprint and field.is_extra:
+            twins[field.key, field.fingerprint] += 1
+            if (nth := twins[field.key, field.fingerprint]) > 1:
+                marked = field.fingerprint._replace(actual=f"{field.fingerprint.actual}#{nth}")
+                field = field._replace(fingerprint=marked)
+        changes.append(field)
+    return tuple(changes)
+
+
+class _Extras:
+    """An extra list item has no expected path, so it is known by its value."""
+
+    def __init__(self) -> None:
+        self._values: dict[str, list[Json]] = defaultdict(list)
+        self._numbers: dict[tuple[str, bytes], list[int]] = defaultdict(list)
+
+    def keyed(self, tree: Tree) -> list[tuple[_Key, Node]]:
+        taken: set[_Key] = set()
+        return [
+            (self._claim(node, taken) if _is_extra_item(node) else (node.path, -1), node)
+            for node in tree.differences
+        ]
+
+    def _claim(self, node: Node, taken: set[_Key]) -> _Key:
+        values = self._values[node.path]
+        twins = self._numbers[node.path, identity(node.actual)]
+        free = (n for n in twins if (node.path, n) not in taken)
+        alike = (
+            n
+            for n, value in enumerate(values[:_MAX_LOOKALIKES])
+            if (node.path, n) not in taken and _agree(value, node.actual, node)
+        )
+        if (number := next(free, None)) is None and (number := next(alike, None)) is None:
+            number = len(values)
+            values.append(node.actual)
+            twins.append(number)
+        taken.add((node.path, number))
+        return node.path, number
+
+
+def _is_extra_item(node: Node) -> bool:
+    return node.expected is ABSENT and "/+" in node.path
+
+
+def _agree(one: Json, other: Json, node: Node) -> bool:
+    if is_branch(one) or is_branch(other):
+        return equal(one, other)
+    rule = node.slot.rule_for(node.expected if node.children is None else one)
+    return judge_leaf(one, other, rule).verdict in (EXACT, NOISE)
+
+
+def _gravest(nodes: list[Node]) -> Node | None:
+    return max(nodes, key=lambda node: GRAVITY[node.judgement.verdict], default=None)
+
+
+def _share(nodes: list[Node], attempts: int, *verdicts: Verdict) -> float:
+    return sum(node.judgement.verdict in verdicts for node in nodes) / attempts
+
+
+def _change(a: list[Node], a_attempts: int, b: list[Node], b_attempts: int) -> Status:
+    if b and not b[0].scored and not any(not node.scored for node in a):
+        return Status.UNSURE
+    wrong = _share(b, b_attempts, WRONG) - _share(a, a_attempts, WRONG)
+    doubtful = _share(b, b_attempts, UNSURE) - _share(a, a_attempts, UNSURE)
+    if wrong > 0:
+        return Status.REGRESSED
+    if doubtful > 0:
+        return Status.UNSURE
+    if wrong < 0 or doubtful < 0:
+        return Status.IMPROVED
+    if not (a and b) or (len(a) < a_attempts) != (len(b) < b_attempts):
+        return Status.NOISE
+    values = [[node.judged[1] for node in side] for side in (a, b)]
+    unmatched = [
+        (node, others)
+        for side, others in ((a, values[1]), (b, values[0]))
+        for node in side
+        if not any(equal(node.judged[1], other) for other in others)
+    ]
+    for node, others in unmatched:
+        is_off = node.judgement.verdict is not NOISE
+        if is_off and not any(_agree(other, node.judged[1], node) for other in others):
+            return Status.CHANGED
+    return Status.NOISE if unmatched else Status.SAME
+
+
+def _side(node: Node | None, other: Node) -> FieldSide:
+    if node is None:
+        return _NOT_THERE if other.expected is ABSENT or other.children is not None else _EXACT
+    judgement = node.judgement
+    counts = node.scored and node.children is None
+    return _shared_side(judgement.verdict, judgement.reasons, judgement.scores if counts else None)
+
+
+def _describe(in_a: Node | None, in_b: Node | None, change: Status) -> FieldChange:
+    node = in_b or in_a
+    assert node is not None
+    a, b = _side(in_a, node), _side(in_b, node)
+    if change is Status.UNSURE and not node.scored:
+        b = FieldSide(UNSURE, ("new key",) if node.judgement is UNKNOWN_KEY else b.reasons, None)
+    about = in_a if change is Status.IMPROVED and in_a else node
+    stamp = None
+    if change is not Status.SAME:
+        expected, actual = node.judged
+        if node.children is not None and type(node.expected) is list:
+            expected = node.expected
+        if in_b is None:
+            actual = expected
+        stamp = Fingerprint(fingerprint(expected), fingerprint(actual))
+    return FieldChange(
+        node.path,
+        node.shown_path,
+        in_b.actual_path if in_b else None,
+        node.slot.pattern,
+        node.slot.pattern if about.cause is None else about.cause,
+        a,
+        b,
+        change,
+        b.reasons if about is in_b else a.reasons,
+        node.slot.rule_for(node.expected).threshold,
+        node.expected is ABSENT,
+        stamp,
+    )

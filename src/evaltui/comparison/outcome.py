@@ -1,0 +1,57 @@
+"""All the cases of two runs, compared."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from evaltui.comparison.causes import Cause, find_causes
+from evaltui.comparison.checks import CheckResult
+from evaltui.comparison.results import CaseResult, Status
+from evaltui.model.records import CaseKey
+
+
+class Outcome:
+    def __init__(self, cases: Iterable[CaseResult]) -> None:
+        self.cases = {case.key: case for case in cases}
+        by_check: dict[str, list[CaseResult]] = defaultdict(list)
+        for case in self.cases.values():
+            by_check[case.key.check].append(case)
+        self.by_check = {name: CheckResult(name, cases) for name, cases in by_check.items()}
+        self._causes: list[Cause] | None = None
+
+    @property
+    def checks(self) -> list[CheckResult]:
+        """Worst first."""
+        return sorted(self.by_check.values(), key=lambda check: check.severity)
+
+    @property
+    def counts(self) -> dict[Status, int]:
+        total = sum((check.counts for check in self.by_check.values()), Counter[Status]())
+        return {status: total[status] for status in Status if total[status]}
+
+    @property
+    def causes(self) -> list[Cause]:
+        if self._causes is None:
+            self._causes = find_causes(self.moved())
+        return self._causes
+
+    def moved(self) -> Iterator[CaseResult]:
+        return chain.from_iterable(check.moved for check in self.checks)
+
+    def failures(self) -> tuple[int, int]:
+        """How many cases failed or were unparsable in A, and in B."""
+        cases = self.cases.values()
+        return (
+            sum(1 for case in cases if case.a and case.a.failures),
+            sum(1 for case in cases if case.b and case.b.failures),
+        )
+
+    def replace(self, new: CaseResult) -> None:
+        """Take in one rescored case."""
+        key: CaseKey = new.key
+        self.cases[key] = new
+        others = self.by_check[key.check].cases
+        self.by_check[key.check] = CheckResult(
+            key.check, [new if case.key == key else case for case in others]
+        )
+        self._causes = None

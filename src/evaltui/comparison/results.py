@@ -1,0 +1,128 @@
+"""What is kept of each compared case. Small, so that 100,000 fit in memory; values are reread."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from evaltui.model.records import CaseKey
+from evaltui.scoring.verdicts import Scores, Verdict
+
+
+class Status(StrEnum):
+    """Worst first."""
+
+    REGRESSED = "regressed"
+    ERROR = "error"
+    REMOVED = "removed"
+    UNSURE = "unsure"
+    CHANGED = "changed"
+    UNSCORED = "unscored"
+    ADDED = "added"
+    IMPROVED = "improved"
+    NOISE = "noise"
+    SAME = "same"
+
+
+RANK = {status: rank for rank, status in enumerate(Status)}
+NEEDS_DECISION = frozenset({Status.REGRESSED, Status.ERROR, Status.REMOVED, Status.UNSURE})
+# The key of the one "field" that a failed, missing or unscored case has. No pointer looks like it.
+WHOLE_CASE = "case"
+
+
+class Side(NamedTuple):
+    """One run's result for one case, over all its repeats."""
+
+    scores: Scores
+    attempts: int = 1
+    passes: int = 1
+    failures: int = 0
+    is_unsure: bool = False
+    failure: str | None = None
+    tool_score: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.passes == self.attempts
+
+    @property
+    def unstable(self) -> bool:
+        return 0 < self.passes < self.attempts
+
+
+class FieldSide(NamedTuple):
+    verdict: Verdict
+    reasons: tuple[str, ...]
+    scores: Scores | None  # None where the field does not count: no such extra, a list's order
+
+
+class Fingerprint(NamedTuple):
+    expected: str
+    actual: str
+
+
+class FieldChange(NamedTuple):
+    """A field that is not exact in both runs."""
+
+    key: str
+    path: str
+    actual_path: str | None
+    pattern: str
+    cause_pattern: str
+    a: FieldSide
+    b: FieldSide
+    change: Status
+    reasons: tuple[str, ...]
+    threshold: float
+    is_extra: bool
+    fingerprint: Fingerprint | None  # of moved fields only
+
+    @property
+    def is_suspect(self) -> bool:
+        """Both runs agree with each other and not with the ground truth."""
+        agree = self.change in (Status.SAME, Status.NOISE)
+        return agree and self.a.verdict is self.b.verdict is Verdict.WRONG
+
+    @property
+    def passes_threshold(self) -> bool:
+        if self.b.scores is None:
+            return self.b.verdict is not Verdict.WRONG
+        return self.b.scores.fuzzy >= self.threshold
+
+
+class Answer(NamedTuple):
+    """A boolean field. None where a run gave no boolean."""
+
+    pattern: str
+    expected: bool
+    a: bool | None
+    b: bool | None
+
+
+class CaseResult(NamedTuple):
+    key: CaseKey
+    status: Status
+    a: Side | None  # None where the run lacks the case
+    b: Side | None
+    fields: tuple[FieldChange, ...] = ()
+    is_scored: bool = True
+    shape: tuple[str, ...] = ()  # the pattern of each expected leaf
+    answers: tuple[Answer, ...] = ()
+    tags: tuple[str, ...] = ()
+    group: str | None = None
+    fingerprint: Fingerprint | None = None  # of a case that is decided whole
+
+    @property
+    def moved_fields(self) -> list[FieldChange]:
+        """Worst first."""
+        moved = [field for field in self.fields if field.change is not Status.SAME]
+        return sorted(moved, key=lambda field: RANK[field.change])
+
+    @property
+    def unstable(self) -> bool:
+        return any(side is not None and side.unstable for side in (self.a, self.b))
+
+    @property
+    def severity(self) -> tuple[int, int, float, CaseKey]:
+        """Sorts the worst case first."""
+        broke = sum(field.change is Status.REGRESSED for field in self.fields)
+        drop = self.b.scores.f1 - self.a.scores.f1 if self.a and self.b else 0.0
+        return RANK[self.status], -broke, drop, self.key

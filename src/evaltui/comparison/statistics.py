@@ -1,0 +1,167 @@
+"""Paired statistics for a set of cases: a check, a tag, or everything."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from evaltui.comparison.bootstrap import Unit, percentile_interval, resample
+from evaltui.comparison.classifiers import Classifier, classify, units_by_pattern
+from evaltui.comparison.intervals import ALPHA, FLIPS_NEEDED, Interval, mcnemar, wilson
+from evaltui.comparison.outcome import Outcome
+from evaltui.comparison.results import CaseResult, Side
+from evaltui.model.display import count
+from evaltui.scoring.verdicts import ZERO, Scores
+
+MAX_TAGS = 50
+Prevalence = Callable[[str, str], float | None]
+
+
+class RunFigures(NamedTuple):
+    passes: int
+    unsure: int
+    failed: int
+    missing: int
+    pass_rate: Interval | None
+    f1: Interval | None
+
+
+@dataclass(frozen=True)
+class Paired:
+    cases: int
+    groups: int
+    a: RunFigures
+    b: RunFigures
+    only_a: int
+    only_b: int
+    differences: dict[str, Interval | None]  # B minus A: exact, f1, fuzzy, pass_rate
+    classifiers: list[Classifier] = field(default_factory=list)
+    by_tag: dict[str, "Paired"] = field(default_factory=dict)
+
+    @property
+    def p_value(self) -> float:
+        return mcnemar(self.only_a, self.only_b)
+
+    @property
+    def significantly_worse(self) -> bool:
+        return self.only_a > self.only_b and self.p_value < ALPHA
+
+    @property
+    def words(self) -> str:
+        if not self.cases:
+            return "no case was scored"
+        cases, p = count(self.cases, "case"), self.p_value
+        shown_p = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+        if p < ALPHA:
+            reading = f"B is significantly {'worse' if self.significantly_worse else 'better'}"
+            reading += f" ({shown_p})"
+        elif self.cases < FLIPS_NEEDED:
+            reading = f"{cases} can never show a significant change"
+        elif self.only_a + self.only_b < FLIPS_NEEDED:
+            reading = f"{cases} cannot show a significant change unless {FLIPS_NEEDED} flip one way"
+        else:
+            reading = f"chance alone could give that split ({shown_p})"
+        parts = [f"{self.only_a} broke, {self.only_b} fixed", reading]
+        for name, run in (("A", self.a), ("B", self.b)):
+            if run.failed or run.missing:
+                parts.append(f"{run.failed} failed and {run.missing} missing in {name} count as 0")
+        if self.groups < self.cases:
+            parts.append(
+                f"the bootstrap resamples {count(self.groups, 'shared document')},"
+                " but Wilson and McNemar assume independent cases"
+            )
+        return "; ".join(parts)
+
+
+@dataclass(frozen=True)
+class Statistics:
+    overall: Paired
+    checks: dict[str, Paired]
+
+
+def measure(outcome: Outcome, prevalence: Prevalence) -> Statistics:
+    checks = {
+        check.name: _with_tags(check.scored, lambda p, c=check.name: prevalence(c, p))  # type: ignore[misc]
+        for check in outcome.checks
+    }
+    everything = [case for check in outcome.by_check.values() for case in check.scored]
+    return Statistics(_with_tags(everything, None), checks)
+
+
+def _with_tags(
+    cases: Sequence[CaseResult], prevalence: Callable[[str], float | None] | None
+) -> Paired:
+    tagged: dict[str, list[CaseResult]] = defaultdict(list)
+    for case in cases:
+        for tag in case.tags:
+            tagged[tag].append(case)
+    commonest = sorted(tagged, key=lambda tag: (-len(tagged[tag]), tag))[:MAX_TAGS]
+    figures = paired(cases, prevalence)
+    figures.by_tag.update({tag: paired(tagged[tag], prevalence) for tag in sorted(commonest)})
+    return figures
+
+
+_MISSING = Side(ZERO, passes=0)
+
+
+def paired(cases: Sequence[CaseResult], prevalence: Callable[[str], float | None] | None) -> Paired:
+    """Classifiers are measured only if `prevalence` is given: they belong to one check."""
+    a, b = [case.a or _MISSING for case in cases], [case.b or _MISSING for case in cases]
+    flips = [y.passed - x.passed if x is not y else 0 for x, y in zip(a, b, strict=True)]
+    units = _units(cases, [_unit(x.scores, y.scores, n) for x, y, n in zip(a, b, flips, strict=True)])
+    means: list[Interval | None] = [None] * 6
+    if cases:
+        sums = resample(units)
+        means = [percentile_interval(sums[:, column] / sums[:, 0]) for column in range(1, 7)]
+    classifiers = []
+    if prevalence:
+        by_pattern = sorted(units_by_pattern(cases).items())
+        classifiers = [classify(p, found, prevalence(p)) for p, found in by_pattern]
+    return Paired(
+        cases=len(cases),
+        groups=len(units),
+        a=_run_figures(a, means[0]),
+        b=_run_figures(b, means[1]),
+        only_a=flips.count(-1),
+        only_b=flips.count(1),
+        differences=dict(zip((*Scores._fields, "pass_rate"), means[2:], strict=True)),
+        classifiers=classifiers,
+    )
+
+
+def _unit(a: Scores, b: Scores, flip: int) -> Unit:
+    if a == b:
+        return (1, a.f1, a.f1, 0, 0, 0, flip)
+    return (1, a.f1, b.f1, b.exact - a.exact, b.f1 - a.f1, b.fuzzy - a.fuzzy, flip)
+
+
+def _units(cases: Sequence[CaseResult], values: list[Unit]) -> list[tuple[Hashable, Unit]]:
+    """One unit for each document, in the stratum of the checks that it was put through."""
+    documents: dict[str, list[int]] = defaultdict(list)
+    for index, case in enumerate(cases):
+        documents[case.group or case.key.case].append(index)
+    return [
+        (cases[own[0]].key.check, values[own[0]])
+        if len(own) == 1
+        else (
+            _stratum({cases[index].key.check for index in own}),
+            tuple(map(sum, zip(*[values[index] for index in own], strict=True))),
+        )
+        for own in documents.values()
+    ]
+
+
+def _stratum(checks: set[str]) -> Hashable:
+    return checks.pop() if len(checks) == 1 else frozenset(checks)
+
+
+def _run_figures(sides: list[Side], f1: Interval | None) -> RunFigures:
+    passes = sum([side.passes == side.attempts for side in sides])
+    return RunFigures(
+        passes=passes,
+        unsure=sum([side.is_unsure for side in sides]),
+        failed=sum([side.failures > 0 for side in sides]),
+        missing=sum([side is _MISSING for side in sides]),
+        pass_rate=wilson(passes, len(sides)),
+        f1=f1,
+    )

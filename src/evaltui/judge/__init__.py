@@ -1,0 +1,1 @@
+"""The optional LLM judge: the only code that touches the network."""

@@ -1,0 +1,1 @@
+"""Values, paths, records and errors that every layer shares."""

@@ -1,0 +1,84 @@
+"""JSON values as the standard parser gives them, and safe ways to compare them."""
+
+import json
+import marshal
+from collections.abc import Iterator
+from enum import Enum
+from hashlib import blake2b
+from typing import Any, Final
+
+Json = Any
+
+
+class Absent(Enum):
+    """No value at all, which is not the same as null."""
+
+    ABSENT = "absent"
+
+
+ABSENT: Final = Absent.ABSENT
+CONTAINERS: Final = (dict, list)
+
+
+def is_empty(value: Json) -> bool:
+    """Null, "", [], {} and an absent key. Never 0 or false."""
+    return value is None or value is ABSENT or (not value and type(value) in (str, list, dict))
+
+
+def is_number(value: Json) -> bool:
+    return type(value) in (int, float)
+
+
+def is_branch(value: Json) -> bool:
+    return type(value) in CONTAINERS and bool(value)
+
+
+def identity(value: Json) -> bytes:
+    """A quick key: equal keys mean equal values, though equal values may have other keys."""
+    # Version 2 writes no back-references, so the bytes depend on the value alone.
+    return marshal.dumps(value, 2)
+
+
+def equal(left: Json, right: Json) -> bool:
+    """Equal as parsed. Unlike ==, true is not 1, and NaN equals NaN."""
+    kind = type(left)
+    if kind is not type(right):
+        return is_number(left) and is_number(right) and bool(left == right)
+    if kind is dict:
+        return left.keys() == right.keys() and all(equal(v, right[k]) for k, v in left.items())
+    if kind is list:
+        return len(left) == len(right) and all(map(equal, left, right))
+    return bool(left == right or (left != left and right != right))
+
+
+def leaves(value: Json) -> Iterator[Json]:
+    if is_branch(value):
+        for child in value.values() if type(value) is dict else value:
+            yield from leaves(child)
+    else:
+        yield value
+
+
+def to_json(value: Json, indent: int | None = None) -> str:
+    """The value as a person would read it, with every digit kept."""
+    return "(absent)" if value is ABSENT else json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def to_plain(value: Json) -> str:
+    """A string as it is, and anything else as JSON."""
+    return value if isinstance(value, str) else to_json(value)
+
+
+def digest(data: bytes) -> str:
+    return blake2b(data, digest_size=8).hexdigest()
+
+
+def fingerprint(value: Json) -> str:
+    """Stored in review files, so it must give the same answer in every release."""
+    if value is ABSENT:
+        return "absent"
+    return digest(_canonical(value).encode())
+
+
+# Not orjson, which writes NaN as null and refuses huge integers and lone surrogates.
+_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode

@@ -1,0 +1,1 @@
+"""Decisions and corrections: the only state that changes."""

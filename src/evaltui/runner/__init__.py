@@ -1,0 +1,1 @@
+"""Makes a run by calling the user's own pipeline."""

@@ -1,0 +1,1 @@
+"""One expected value against one actual value: a tree of field results."""

@@ -1,0 +1,13 @@
+"""The names of the noise rules: what `off` accepts, and what docs/verdicts.md describes."""
+
+from evaltui.scoring.text.pipeline import SPELLING, SURFACE
+
+_PAIRWISE = (
+    "case", "spacing", "punctuation", "brackets", "abbreviation", "OCR digits", "name order",
+    "DOI form", "ISBN hyphens", "phone format", "URL form", "identifier form",
+    "neighbouring sentence", "filler words", "answer label",
+    "form of empty", "number as text", "boolean as text", "float rounding", "tolerance",
+    "list order", "YAML", "reasoning block", "prose around JSON",
+)  # fmt: skip
+
+NOISE_RULES = tuple(dict.fromkeys([*(rule.name for rule in SURFACE + SPELLING), *_PAIRWISE]))

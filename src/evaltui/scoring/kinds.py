@@ -1,0 +1,101 @@
+"""Infers a field's kind from its name and its expected values."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from evaltui.model.values import Json
+from evaltui.scoring.rules import THRESHOLDS, FieldRule, Kind
+
+_IDENTIFIER_NAMES = frozenset(
+    """id ids identifier uuid guid doi isbn issn orcid pmid sku iban bic swift vin hash sha
+    checksum zip zipcode postcode postal serial code codes number no nr account version plate
+    ean upc gtin""".split()
+)
+_VERBATIM_NAMES = frozenset(
+    """sql regex regexp command cmd snippet script password secret token path filename filepath
+    smiles expression variable function env flag yaml""".split()
+)
+_PASSAGE_NAMES = frozenset(
+    """evidence quote quotes passage abstract description summary statement excerpt sentence
+    paragraph context clause rationale explanation""".split()
+)
+_TITLE_NAMES = frozenset("title headline heading name address affiliation affiliations".split())
+_SENTENCE_END = re.compile(r"""[.!?。！？؟।]["'”’»」)]?\s*$""")
+_NOT_FOR_STRICT = frozenset({"citation markers", "bullets", "name order"})
+_NOT_FOR_DECLARED_STRICT = frozenset({"case", "punctuation", "spacing", "abbreviation"})
+
+
+def name_words(name: str) -> frozenset[str]:
+    """`dc.identifier.isbn` and `trialID` as lower-case words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return frozenset(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def infer_rule(name: str, samples: Sequence[Json], settings: dict[str, Any]) -> FieldRule:
+    words = name_words(name)
+    texts = [value for value in samples if isinstance(value, str) and value]
+    identifier = bool(texts) and _is_identifier(words, texts)
+    kind = Kind(settings.get("kind") or _infer_kind(words, texts, samples, identifier))
+    off = frozenset(settings.get("off", ()))
+    if kind is Kind.STRICT:
+        off |= _NOT_FOR_STRICT
+        if "kind" in settings:
+            off |= _NOT_FOR_DECLARED_STRICT
+    return FieldRule(
+        kind=kind,
+        threshold=settings.get("threshold", THRESHOLDS[kind]),
+        name_words=words,
+        off=off,
+        tolerance=settings.get("tolerance", 0.0),
+        ordered=settings.get("ordered"),
+        match_key=settings.get("match_key"),
+        ignore=settings.get("ignore"),
+        prevalence=settings.get("prevalence"),
+        is_identifier=identifier and kind is Kind.STRICT,
+        is_verbatim="kind" not in settings and _is_verbatim(words, identifier),
+    )
+
+
+def _is_verbatim(words: frozenset[str], identifier: bool) -> bool:
+    return bool(words & _VERBATIM_NAMES) or (words == {"code"} and not identifier)
+
+
+def _most(flags: Sequence[object]) -> bool:
+    return 2 * sum(map(bool, flags)) > len(flags)
+
+
+def _is_identifier(words: frozenset[str], texts: Sequence[str]) -> bool:
+    if words & _IDENTIFIER_NAMES:
+        return _most([len(text) <= 80 and len(text.split()) <= 8 for text in texts])
+    # Unnamed, it needs the look of one: a single run of letters and many digits.
+    shape = r"(?=.*[A-Za-z])(?=(?:\D*\d){3})(?![\d.,]+[A-Za-z]{1,3}$)[\w./:#-]{6,80}"
+    return _most([len(text) <= 80 and re.fullmatch(shape, text) for text in texts])
+
+
+def _infer_kind(
+    words: frozenset[str], texts: Sequence[str], samples: Sequence[Json], identifier: bool
+) -> Kind:
+    if identifier or (not texts and any(type(v) in (bool, int, float) for v in samples)):
+        return Kind.STRICT
+    if words & _PASSAGE_NAMES:
+        return Kind.PASSAGE
+    if not texts:
+        return Kind.METADATA
+    if not words & _TITLE_NAMES and _most([_is_prose(text) for text in texts]):
+        return Kind.PASSAGE
+    return Kind.STRICT if _is_enum(texts) else Kind.METADATA
+
+
+def _is_prose(text: str) -> bool:
+    if len(text) > 150:
+        return True
+    long_enough = len(text.split()) >= 4 or (len(text) >= 8 and text.rstrip()[-1:] in "。！？")
+    return long_enough and _SENTENCE_END.search(text) is not None
+
+
+def _is_enum(texts: Sequence[str]) -> bool:
+    if all(re.fullmatch(r"[A-Za-z]+(?:_[A-Za-z]+)+|[A-Z]{2,}", text) for text in texts):
+        return True
+    repeated = len(texts) >= 6 and len(set(texts)) <= min(12, len(texts) // 2)
+    return repeated and all(re.fullmatch(r"[\w-]{1,24}", text) for text in texts)

@@ -1,0 +1,179 @@
+"""Pairs the items of two lists, greedily, whatever their order. Pairing never gives a verdict."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from evaltui.model.values import ABSENT, Json, equal, identity, is_branch, is_empty, is_number
+from evaltui.scoring.leaves import judge_leaf
+from evaltui.scoring.profile import Slot
+from evaltui.scoring.rules import FieldRule
+from evaltui.scoring.verdicts import WRONG
+
+_JUDGE_ALL_UP_TO = 36  # pairs
+_COMPARE_ALL_UP_TO = 10_000
+_CANDIDATES = 3
+_COMMON_WORD = 20
+_TEXT_LENGTH = 1_000
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_ORDERED_NAMES = frozenset(
+    """step steps instructions procedure directions method stages phases sequence order ordered
+    sorted rank ranks ranked ranking rankings top priority priorities preference preferences
+    podium standings leaderboard finishers winners timeline chronology history route itinerary
+    stops waypoints legs path breadcrumb breadcrumbs pipeline workflow process chain commands args
+    argv arguments migrations layers coordinates coords bbox box point position dimensions shape
+    size range vector embedding series tokens turns messages actions calls moves agenda queue
+    playlist tracklist hierarchy precedence escalation schritte etapes étapes pasos""".split()
+)
+_SEQUENCE_WORD = re.compile(r"(?i)(?:first|then|next|finally|lastly|afterwards)\b")
+
+
+class Pairing(NamedTuple):
+    partners: dict[int, int]  # expected index -> actual index
+    coarse: bool
+
+
+def pair_items(expected: list[Json], actual: list[Json], slot: Slot) -> Pairing:
+    rule = slot.rule
+    if rule.ordered or (len(expected) == len(actual) == 1 and not rule.match_key):
+        return Pairing({n: n for n in range(min(len(expected), len(actual)))}, False)
+    matcher = _Matcher(expected, actual, slot.item)
+    matcher.by_key(identity)
+    if key := rule.match_key:
+        keys = ([v.get(key, v) if type(v) is dict else v for v in s] for s in (expected, actual))
+        matcher.expected, matcher.actual = keys
+        matcher.slot = slot.item.key(key)
+        matcher.by_key(identity)
+    matcher.by_key(_letters, unique=True)
+    matcher.by_likeness(0.9 if key else None)
+    return Pairing(matcher.partners, matcher.coarse)
+
+
+def order_may_matter(expected: list[Json], rule: FieldRule, is_row: bool) -> bool:
+    if rule.ordered is not None:
+        return rule.ordered
+    if is_row or rule.name_words & _ORDERED_NAMES:
+        return True
+    if all(type(item) is int for item in expected):  # a rising series reads as a set
+        return any(a > b for a, b in pairwise(expected))
+    if any(is_number(item) or type(item) is bool for item in expected):
+        return True
+    return any(type(item) is str and _SEQUENCE_WORD.match(item) for item in expected)
+
+
+def _text(value: Json) -> str:
+    if type(value) is str:
+        return value
+    if type(value) is dict:
+        return " ".join([_text(value[key]) for key in sorted(value)])
+    return " ".join(sorted(map(_text, value))) if type(value) is list else str(value)
+
+
+def _letters(value: Json) -> bytes | None:
+    text = _text(value)
+    letters = text.encode("ascii", "ignore").translate(None, _NOT_ALPHANUMERIC).lower()
+    return letters if 2 * len(letters) > len(text) else None
+
+
+class _Matcher:
+    def __init__(self, expected: list[Json], actual: list[Json], slot: Slot) -> None:
+        self.expected, self.actual, self.slot = expected, actual, slot
+        self.left, self.right = list(range(len(expected))), list(range(len(actual)))
+        self.partners: dict[int, int] = {}
+        self.coarse = False
+
+    def by_key(self, key: Callable[[Json], Hashable], *, unique: bool = False) -> None:
+        if not (self.left and self.right):
+            return
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for j in self.right:
+            waiting[key(self.actual[j])].append(j)
+        keys = [key(self.expected[i]) for i in self.left]
+        shared = Counter(keys) if unique and len(set(keys)) < len(keys) else {}
+        for i, wanted in zip(self.left, keys, strict=True):
+            if (queue := waiting.get(wanted)) and wanted is not None:
+                if not unique or (len(queue) == 1 and shared.get(wanted, 1) == 1):
+                    self.partners[i] = queue.popleft()
+        taken = set(self.partners.values())
+        self.left = [i for i in self.left if i not in self.partners]
+        self.right = [j for j in self.right if j not in taken]
+
+    def by_likeness(self, cutoff: float | None) -> None:
+        if not (self.left and self.right):
+            return
+        ranked = sorted((-score, abs(i - j), i, j) for score, i, j in self._scored_pairs())
+        taken: set[int] = set()
+        for negated, _, i, j in ranked:
+            enough = cutoff or (0.3 if is_branch(self.expected[i]) else 0.45)
+            if -negated >= enough and i not in self.partners and j not in taken:
+                self.partners[i] = j
+                taken.add(j)
+
+    def _scored_pairs(self) -> Iterator[tuple[float, int, int]]:
+        pairs = len(self.left) * len(self.right)
+        texts = {j: _text(self.actual[j])[:_TEXT_LENGTH].casefold() for j in self.right}
+        self.coarse = pairs > _COMPARE_ALL_UP_TO
+        index = _WordIndex(texts) if self.coarse else None
+        for place, i in enumerate(self.left):
+            text = _text(self.expected[i])[:_TEXT_LENGTH].casefold()
+            if index:
+                facing = self.right[place : place + 1]
+                for j in {*index.nearest(text), *facing}:
+                    yield fuzz.ratio(text, texts[j]) / 100, i, j
+                continue
+            candidates = self.right
+            if pairs > _JUDGE_ALL_UP_TO:
+                likeness = {j: fuzz.token_sort_ratio(text, texts[j]) for j in self.right}
+                best = sorted(self.right, key=lambda j: (-likeness[j], abs(i - j)))  # noqa: B023
+                candidates = best[:_CANDIDATES]
+                yield from ((likeness[j] / 200, i, j) for j in best[_CANDIDATES:])
+            for j in candidates:
+                yield _likeness(self.expected[i], self.actual[j], self.slot), i, j
+
+
+class _WordIndex:
+    """Finds the items that share the most rare words, without trying every pair."""
+
+    def __init__(self, texts: dict[int, str]) -> None:
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for index, text in texts.items():
+            for word in dict.fromkeys(re.findall(r"\w+", text)):
+                self._holders[word].append(index)
+
+    def nearest(self, text: str) -> list[int]:
+        votes: Counter[int] = Counter()
+        for word in dict.fromkeys(re.findall(r"\w+", text)):
+            if len(holders := self._holders.get(word, ())) <= _COMMON_WORD:
+                votes.update(holders)
+        return [index for index, _ in votes.most_common(_CANDIDATES)]
+
+
+def _likeness(expected: Json, actual: Json, slot: Slot) -> float:
+    if type(expected) is dict and type(actual) is dict and expected and actual:
+        scores = [
+            _flat_likeness(value, actual.get(key, ABSENT), slot.key(key))
+            for key, value in expected.items()
+            if not (is_empty(value) and is_empty(actual.get(key)))
+        ]
+        return sum(scores) / len(scores) if scores else 0.5
+    return _flat_likeness(expected, actual, slot)
+
+
+def _flat_likeness(expected: Json, actual: Json, slot: Slot) -> float:
+    if equal(expected, actual):
+        return 1.0
+    one, other = (_text(value)[:_TEXT_LENGTH].casefold() for value in (expected, actual))
+    ratio = fuzz.token_sort_ratio(one, other) / 100
+    if is_branch(expected) or is_branch(actual):
+        return 0.9 * ratio if type(expected) is type(actual) else 0.0
+    judgement = judge_leaf(expected, actual, slot.rule_for(expected))
+    if judgement.verdict is not WRONG:
+        return 0.9 + 0.05 * judgement.scores.f1 + 0.04 * ratio
+    if type(expected) is not str or type(actual) is not str:
+        return 0.0
+    is_part = min(len(one), len(other)) > 3 and (one in other or other in one)
+    return max(0.85 * ratio, 0.5 * is_part)

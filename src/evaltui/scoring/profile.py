@@ -1,0 +1,119 @@
+"""What one check's ground truth looks like: a slot for each path pattern, holding its rule."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from evaltui.model.paths import child
+from evaltui.model.values import Json
+from evaltui.scoring.kinds import infer_rule
+from evaltui.scoring.rules import ConfiguredRule, FieldRule
+
+# Kinds are inferred from this many expected values, so a large check is not read twice.
+SAMPLE_CASES = 100
+_LIST_SETTINGS = ("ordered", "match_key")
+
+
+class Slot:
+    """One path pattern, such as /authors/*/name."""
+
+    def __init__(self, profile: "Profile", pattern: str, name: str) -> None:
+        self.profile = profile
+        self.pattern = pattern
+        self.name = name
+        self.samples: list[Json] = []
+        self.in_truth = False
+        self.keys: dict[str, Slot] = {}
+
+    def key(self, name: str) -> "Slot":
+        if (slot := self.keys.get(name)) is None:
+            slot = self.keys[name] = Slot(self.profile, child(self.pattern, name), name)
+        return slot
+
+    @cached_property
+    def item(self) -> "Slot":
+        return Slot(self.profile, self.pattern + "/*", self.name)
+
+    @cached_property
+    def rule(self) -> FieldRule:
+        return infer_rule(self.name, self.samples, self.profile.settings_for(self.pattern))
+
+    def rule_for(self, expected: Json) -> FieldRule:
+        """A field that the sample did not fill takes its kind from the value at hand."""
+        if self.samples:
+            return self.rule
+        return infer_rule(self.name, [expected], self.profile.settings_for(self.pattern))
+
+    def learn(self, value: Json, *, sample: bool) -> None:
+        self.in_truth = True
+        if type(value) is dict:
+            for name, item in value.items():
+                self.key(name).learn(item, sample=sample)
+        elif type(value) is list:
+            for item in value:
+                self.item.learn(item, sample=sample)
+        elif sample and value is not None and value != "" and len(self.samples) < SAMPLE_CASES:
+            self.samples.append(value)
+
+    def walk(self) -> Iterator["Slot"]:
+        yield self
+        for slot in self.keys.values():
+            yield from slot.walk()
+        if "item" in self.__dict__:
+            yield from self.item.walk()
+
+
+class Profile:
+    def __init__(
+        self,
+        check: str,
+        truths: Callable[[], Iterable[Json]],
+        rules: Sequence[ConfiguredRule] = (),
+    ) -> None:
+        self.check = check
+        self.root = Slot(self, "", "")
+        self._truths = truths
+        self._rules = rules
+        self._complete = False
+        for value in islice(truths(), SAMPLE_CASES):
+            self.root.learn(value, sample=True)
+
+    def settings_for(self, pattern: str) -> dict[str, Any]:
+        settings: dict[str, Any] = {}
+        for rule in self._rules:
+            if rule.covers(self.check, pattern):
+                exact = rule.covers(self.check, pattern, exactly=True)
+                settings |= {
+                    key: value
+                    for key, value in rule.settings.items()
+                    if exact or key not in _LIST_SETTINGS
+                }
+        return settings
+
+    def has_in_truth(self, slot: Slot) -> bool:
+        """Whether any expected value of the check has this path. The rest is read only if asked."""
+        if not slot.in_truth and not self._complete:
+            for value in islice(self._truths(), SAMPLE_CASES, None):
+                self.root.learn(value, sample=False)
+            self._complete = True
+        return slot.in_truth
+
+
+def census(value: Json, slot: Slot, shape: list[str], booleans: list[tuple[str, bool]]) -> None:
+    """Collect the pattern of each leaf, and the booleans. This runs once for every case."""
+    if type(value) is dict and value:
+        keys = slot.keys
+        for name, item in value.items():
+            inner = keys.get(name) or slot.key(name)
+            if type(item) is str and not inner.rule.ignore:
+                shape.append(inner.pattern)
+            else:
+                census(item, inner, shape, booleans)
+    elif type(value) is list and value:
+        for item in value:
+            census(item, slot.item, shape, booleans)
+    elif not slot.rule.ignore:
+        shape.append(slot.pattern)
+        if type(value) is bool:
+            booleans.append((slot.pattern, value))

@@ -1,0 +1,155 @@
+"""Finds the JSON in a model's reply. Broken JSON is never repaired."""
+
+import json
+import re
+import zlib
+from json import JSONDecodeError
+from typing import Any, NamedTuple
+
+from evaltui.model import limits
+from evaltui.model.parsing import parse, parse_at
+from evaltui.model.values import CONTAINERS, Json
+
+_REASONING = re.compile(r"(?is)</(?:think|thinking|reasoning|scratchpad|analysis)>")
+_UNCLOSED_REASONING = re.compile(r"(?i)\s*<(?:think|thinking|reasoning|scratchpad|analysis)>")
+_FENCE = re.compile(r"(?m)(?:^[ \t]*|(?<=[:.] ))(?:```+|~~~+)[ \t]*([\w+-]*)[ \t]*\r?$")
+_OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|$)|\[\s*(?:[\[{"\]\d-]|true|false|null|$)""")
+_JSON_SCALAR = re.compile(r"true|false|null|-?(?:0|[1-9]\d{0,400})(?:\.\d+)?(?:[eE][-+]?\d+)?")
+_MAX_CANDIDATES = 200
+
+
+class Reply(NamedTuple):
+    value: Json
+    wrapping: tuple[str, ...] = ()  # the noise that stood around the value
+
+
+def read_reply(text: str, shape: type | None = None) -> Reply:
+    """Raises JSONDecodeError with the place where the reply breaks."""
+    text = re.sub("^\ufeff", " ", text)
+    try:
+        return Reply(parse(text, unique_keys=True))
+    except JSONDecodeError as error:
+        bare_error = error
+    if not text.strip():
+        raise JSONDecodeError("the reply is empty", text, 0)
+    is_bare = text.lstrip()[0] in "{["
+    if is_bare and bare_error.msg != "Extra data" and _OPENING.match(text.lstrip()):
+        raise bare_error
+    start = 0 if is_bare else max((m.end() for m in _REASONING.finditer(text)), default=0)
+    if not start and _UNCLOSED_REASONING.match(text):
+        raise JSONDecodeError("the reasoning block never ends", text, len(text))
+    value, span, wrapping = _fenced(text, start) or _in_prose(text, start, shape)
+    if _runs_away(text[span[1] :]):
+        raise JSONDecodeError("the reply repeats itself after the JSON", text, span[1])
+    if excess := limits.excess(value):
+        raise JSONDecodeError(excess, text, span[0])
+    around = text[start : span[0]].strip() or text[span[1] :].strip()
+    return Reply(
+        value,
+        ("reasoning block",) * bool(start) + wrapping + ("prose around JSON",) * bool(around),
+    )
+
+
+def as_structure(value: Json) -> Json:
+    """A string that holds an object or a list becomes that; anything else stays."""
+    if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", "`"):
+        try:
+            reply = read_reply(value)
+        except JSONDecodeError:
+            return value
+        if type(reply.value) in CONTAINERS and "prose around JSON" not in reply.wrapping:
+            return reply.value
+    return value
+
+
+_Found = tuple[Json, tuple[int, int], tuple[str, ...]]
+
+
+def _fenced(text: str, start: int) -> _Found | None:
+    fences = list(_FENCE.finditer(text, start))
+    if not fences and (one_line := re.fullmatch(r"(?s)\s*```(?:json)?(.*)```\s*", text[start:])):
+        return _within(text, start + one_line.start(1), start + one_line.end(1), start, len(text))
+    blocks = [
+        (opening, closing)
+        for opening, closing in zip(fences[::2], fences[1::2], strict=False)
+        if opening[1].lower() in ("json", "jsonc", "json5", "yaml", "yml")
+        or (not opening[1] and text[opening.end() : closing.start()].lstrip()[:1] in ("{", "["))
+    ]
+    if not blocks:
+        return None
+    if len(blocks) > 1 or len(fences) % 2:
+        second = blocks[1][0] if len(blocks) > 1 else fences[-1]
+        raise JSONDecodeError("the reply holds a second block", text, second.start())
+    opening, closing = blocks[0]
+    if opening[1].lower() in ("yaml", "yml"):
+        value = _yaml(text, opening.end(), closing.start())
+        return value, (opening.start(), closing.end()), ("code fence", "YAML")
+    return _within(text, opening.end(), closing.start(), opening.start(), closing.end())
+
+
+def _within(text: str, start: int, end: int, outer_start: int, outer_end: int) -> _Found:
+    try:
+        return parse(text[start:end], unique_keys=True), (outer_start, outer_end), ("code fence",)
+    except JSONDecodeError as error:
+        raise JSONDecodeError(error.msg, text, start + error.pos) from None
+
+
+def _in_prose(text: str, at: int, shape: type | None) -> _Found:
+    found: list[_Found] = []
+    for _ in range(_MAX_CANDIDATES):
+        if not (opening := _OPENING.search(text, at)):
+            break
+        try:
+            value, at = parse_at(text, opening.start(), unique_keys=True)
+        except JSONDecodeError:
+            # Something like [3 of 4] is prose. Looking inside a broken value would be a repair.
+            if shape is list or not re.fullmatch(r"\[\s*[\d-]", opening[0]):
+                raise
+            at = opening.end()
+            continue
+        if shape is dict and type(value) is list and not any(type(v) is dict for v in value):
+            continue
+        if found:
+            raise JSONDecodeError("the reply holds a second value", text, opening.start())
+        if re.match(r'\s*(?:[\]}]|,\s*["{\[])', text[at : at + 100]):
+            raise JSONDecodeError("Extra data", text, at)
+        found.append((value, (opening.start(), at), ()))
+    else:
+        found.clear()
+    if not found:
+        raise JSONDecodeError("the reply holds no JSON", text, 0)
+    return found[0]
+
+
+def _runs_away(rest: str) -> bool:
+    data = rest.encode(errors="replace")
+    return len(data) > 1000 and len(zlib.compress(data, 1)) * 15 < len(data)
+
+
+def _yaml(text: str, start: int, end: int) -> Json:
+    """Scalars are read as JSON reads them, so `no`, `007` and dates stay text."""
+    import yaml
+
+    seen: set[int] = set()
+
+    def convert(node: Any) -> Json:
+        if id(node) in seen:
+            raise JSONDecodeError("a YAML alias", text, start + node.start_mark.index)
+        seen.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            return [convert(item) for item in node.value]
+        if isinstance(node, yaml.MappingNode):
+            members = {str(key.value): convert(item) for key, item in node.value}
+            if len(members) < len(node.value):
+                raise JSONDecodeError("duplicate key", text, start + node.start_mark.index)
+            return members
+        if node is None or (node.style is None and node.value in ("", "~")):
+            return None
+        plain = node.value.lower() if node.style is None else ""
+        return json.loads(plain) if _JSON_SCALAR.fullmatch(plain) else node.value
+
+    try:
+        return convert(yaml.compose(text[start:end], yaml.BaseLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise JSONDecodeError("broken YAML", text, start + (mark.index if mark else 0)) from None

@@ -1,0 +1,235 @@
+"""Aligns an output with its expected value, once, and scores it."""
+
+from typing import NamedTuple
+
+from evaltui.model.paths import child
+from evaltui.model.values import ABSENT, CONTAINERS, Json, equal, identity, is_empty, leaves
+from evaltui.scoring.leaves import judge_leaf
+from evaltui.scoring.lists import order_may_matter, pair_items
+from evaltui.scoring.profile import Profile, Slot
+from evaltui.scoring.structure import renamed_keys, wrapper_key
+from evaltui.scoring.tree import Node, Tree
+from evaltui.scoring.verdicts import (
+    EQUAL,
+    NOISE,
+    PERFECT,
+    WRONG,
+    ZERO,
+    Judgement,
+    Scores,
+    noise,
+    unsure,
+    wrong,
+)
+
+IGNORED = Judgement(NOISE, ("ignored",), ZERO)
+UNKNOWN_KEY = Judgement(NOISE, ("unscored key",), ZERO)
+
+
+class _Loss(NamedTuple):
+    """Why a whole subtree has no partner, and the pattern that its fields are grouped under."""
+
+    reason: str
+    pattern: str
+
+
+def score(expected: Json, actual: Json, profile: Profile, wrapping: tuple[str, ...] = ()) -> Tree:
+    root = Node("", "", expected, actual, profile.root)
+    if identity(expected) == identity(actual):
+        tree = Tree(root, PERFECT)
+    else:
+        scorer = _Scorer()
+        scorer.visit(root)
+        tree = Tree(root, scorer.scores(), scorer.differences)
+    if wrapping:
+        _note_wrapping(tree, wrapping)
+    return tree
+
+
+def _note_wrapping(tree: Tree, wrapping: tuple[str, ...]) -> None:
+    root = tree.root
+    root.parts()
+    root.state = [root.state, *wrapping]
+    allowed = root.slot.rule.off.isdisjoint(wrapping)
+    own = root.judgement
+    if own is EQUAL:
+        root.children = root.children or []
+        root.judgement = noise(*wrapping) if allowed else wrong(*wrapping)
+        tree.differences.insert(0, root)
+    elif not allowed:
+        root.judgement = own._replace(verdict=WRONG, reasons=wrapping)
+    elif own.verdict is NOISE:
+        root.judgement = own._replace(reasons=wrapping + own.reasons)
+
+
+class _Scorer:
+    def __init__(self) -> None:
+        self.differences: list[Node] = []
+        self._fields = self._exact = self._filled = 0
+        self._fuzzy = self._earned = 0.0
+
+    def scores(self) -> Scores:
+        if not self._fields:
+            return PERFECT
+        f1 = 2 * self._earned / self._filled if self._filled else 1.0
+        return Scores(self._exact / self._fields, f1, self._fuzzy / self._fields)
+
+    def visit(self, node: Node, loss: _Loss | None = None) -> None:
+        expected, actual = node.expected, node.actual
+        kind, actual_kind = type(expected), type(actual)
+        is_branch = kind in CONTAINERS and bool(expected)
+        if node.slot.rule.ignore:
+            if not equal(expected, actual):
+                node.judgement, node.scored = IGNORED, False
+        elif kind is actual_kind and expected == actual and (
+            kind not in CONTAINERS or identity(expected) == identity(actual)
+        ):
+            self._count_equal(expected, node.slot)
+        elif is_branch or (actual_kind in CONTAINERS and actual and is_empty(expected)):
+            self._visit_container(node, kind if is_branch else actual_kind, loss)
+        else:
+            self._visit_leaf(node, loss)
+
+    def _count_equal(self, value: Json, slot: Slot) -> None:
+        if type(value) is dict and value:
+            for key, item in value.items():
+                self._count_equal(item, slot.key(key))
+        elif type(value) is list and value:
+            for item in value:
+                self._count_equal(item, slot.item)
+        elif not slot.rule.ignore:
+            self._fields += 1
+            self._exact += 1
+            self._fuzzy += 1
+            if value or not is_empty(value):
+                self._earned += 1
+                self._filled += 2
+
+    def _visit_leaf(self, node: Node, loss: _Loss | None) -> None:
+        expected, actual = node.expected, node.actual
+        judgement = judge_leaf(expected, actual, node.slot.rule_for(expected))
+        if judgement is EQUAL:
+            self._count_equal(expected, node.slot)
+            return
+        if loss:
+            node.cause = loss.pattern
+            is_whole_item = loss.pattern == node.slot.pattern and loss.pattern.endswith("/*")
+            if judgement.verdict is WRONG or is_whole_item:
+                judgement = wrong(loss.reason)
+            else:
+                judgement = judgement._replace(scores=ZERO)
+        node.judgement = judgement
+        self.differences.append(node)
+        weight = sum(1 for _ in leaves(actual)) if type(actual) in CONTAINERS else 1
+        filled = (not is_empty(expected)) + weight * (not is_empty(actual))
+        self._fields += weight
+        self._fuzzy += judgement.scores.fuzzy
+        if judgement.reasons != ("form of empty",):
+            self._filled += filled or 1
+            self._earned += judgement.scores.f1
+
+    def _visit_container(self, node: Node, kind: type, loss: _Loss | None) -> None:
+        node.children = []
+        expected = node.expected if type(node.expected) is kind else kind()
+        actual = node.actual if type(node.actual) is kind else kind()
+        pattern = node.slot.pattern
+        if not actual and not is_empty(node.actual):
+            loss = _Loss("type", pattern)
+            node.judgement, node.state, node.cause = wrong("type"), node.actual, pattern
+            self.differences.append(node)
+            self._fields += 1
+            self._filled += 1
+        elif not (actual and expected) and not loss and kind is dict:
+            if not all(map(is_empty, leaves(expected or actual))):
+                loss = _Loss(_why_unpaired(node), pattern)
+        elif not actual and not loss:
+            loss = _Loss(_why_unpaired(node), pattern + "/*")
+        if kind is dict:
+            self._visit_object(node, expected, actual, loss)
+        else:
+            self._visit_list(node, expected, actual, loss)
+
+    def _visit_object(
+        self, node: Node, expected: dict[str, Json], actual: dict[str, Json], loss: _Loss | None
+    ) -> None:
+        assert node.children is not None
+        new_keys = [key for key in actual if key not in expected]
+        moved: dict[str, _Loss] = {}
+        if new_keys and expected:
+            if (wrapper := wrapper_key(expected, actual)) is not None:
+                moved = dict.fromkeys([wrapper, *expected], _Loss("new wrapper", node.slot.pattern))
+            else:
+                for new, old in renamed_keys(expected, actual).items():
+                    moved[new] = moved[old] = _Loss("renamed key", node.slot.key(old).pattern)
+        for key in (*expected, *new_keys):
+            step = child("", key)
+            part = Node(
+                node.path + step,
+                f"{node.actual_path}{step}" if key in actual else None,
+                expected.get(key, ABSENT),
+                actual.get(key, ABSENT),
+                node.slot.key(key),
+                name=key,
+            )
+            node.children.append(part)
+            if key not in expected and self._is_unknown(part, node):
+                part.judgement, part.scored = UNKNOWN_KEY, False
+                if key in moved:
+                    part.judgement = UNKNOWN_KEY._replace(reasons=(moved[key].reason,))
+                    part.cause = moved[key].pattern
+                self.differences.append(part)
+            else:
+                self.visit(part, loss or moved.get(key))
+
+    @staticmethod
+    def _is_unknown(part: Node, parent: Node) -> bool:
+        """A key that no truth file has, in an object whose keys the truth does describe."""
+        if part.slot.rule.ignore is not None or is_empty(part.actual):
+            return False
+        if part.slot.profile.has_in_truth(part.slot):
+            return False
+        return bool(parent.expected is not ABSENT and parent.expected) or any(
+            slot.in_truth for slot in parent.slot.keys.values()
+        )
+
+    def _visit_list(
+        self, node: Node, expected: list[Json], actual: list[Json], loss: _Loss | None
+    ) -> None:
+        assert node.children is not None
+        slot = node.slot.item
+        partners, coarse = pair_items(expected, actual, node.slot)
+        order = [partners[index] for index in sorted(partners)]
+        if order != sorted(order):
+            node.judgement, node.state = _judge_order(node, expected), order
+            self.differences.append(node)
+        node.coarse = coarse
+        for index, item in enumerate(expected):
+            partner = partners.get(index)
+            part = Node(f"{node.path}/{index}", None, item, ABSENT, slot)
+            if partner is not None:
+                part.actual_path, part.actual = f"{node.actual_path}/{partner}", actual[partner]
+            node.children.append(part)
+            self.visit(part, loss or (_Loss("missing item", slot.pattern) if partner is None else None))
+        taken = set(order)
+        for index, item in enumerate(actual):
+            if index not in taken:
+                part = Node(f"{node.path}/+", f"{node.actual_path}/{index}", ABSENT, item, slot)
+                node.children.append(part)
+                self.visit(part, loss or _Loss("extra item", slot.pattern))
+
+
+def _why_unpaired(node: Node) -> str:
+    if is_empty(node.expected):
+        return "extra" if node.expected is ABSENT else "should be empty"
+    if node.actual is ABSENT:
+        return "missing"
+    return "gone empty" if node.path else "empty output"
+
+
+def _judge_order(node: Node, expected: list[Json]) -> Judgement:
+    rule = node.slot.rule
+    if "list order" in rule.off:
+        return wrong("list order")
+    if order_may_matter(expected, rule, is_row=node.slot.pattern.endswith("/*")):
+        return unsure("order may matter")
+    return noise("list order")

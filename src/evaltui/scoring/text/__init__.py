@@ -1,0 +1,1 @@
+"""Two strings: which differences named rules explain, and which guards object."""

@@ -1,0 +1,125 @@
+"""Rewrites that spell dates and times the ISO way, and what an ambiguous date may mean."""
+
+import re
+from datetime import date
+
+from evaltui.scoring.text.rewrite import Match, Rewrite, any_of
+
+_MONTH_NAMES = (
+    "january jan januar jänner janvier janv enero ene gennaio janeiro januari января январь"
+    " stycznia tammikuuta ocak يناير",
+    "february feb februar février févr febrero febbraio fevereiro februari февраля февраль"
+    " lutego helmikuuta şubat șubat فبراير",
+    "march mar märz mär mars marzo março maart марта март marca maaliskuuta mart marts مارس",
+    "april apr avril avr abril abr aprile апреля апрель kwietnia huhtikuuta nisan أبريل",
+    "may mai mayo maggio maio mei maj мая май maja toukokuuta mayıs مايو",
+    "june jun juni juin junio giugno junho июня июнь czerwca kesäkuuta haziran يونيو",
+    "july jul juli juillet juil julio luglio julho июля июль lipca heinäkuuta temmuz يوليو",
+    "august aug août agosto augustus augusti августа август sierpnia elokuuta ağustos أغسطس",
+    "september sep sept septembre septiembre settembre setembro сентября сентябрь września"
+    " syyskuuta eylül سبتمبر",
+    "october oct oktober okt octobre octubre ottobre outubro октября октябрь października"
+    " lokakuuta ekim أكتوبر",
+    "november nov novembre noviembre novembro ноября ноябрь listopada marraskuuta kasım نوفمبر",
+    "december dec dezember dez décembre déc diciembre dic dicembre dezembro desember декабря"
+    " декабрь grudnia joulukuuta aralık ديسمبر",
+)
+_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTH = rf"(?P<m>{any_of(_MONTHS)})\.?"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
+_YEAR = r"(?P<y>[12]\d{3})(?![\d]|[.,]\d)(?: ?(?:г\.|года|r\.))?"
+_START = r"(?<![\d.,/:])(?<![A-Za-z\d]-)(?<![A-Za-z])"
+_HAS_YEAR = r"[12]\d{3}"
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+ISO_DATE = r"[12]\d{3}-[01]\d-[0-3]\d"
+NUMERIC_DATE = r"\d\d?/\d\d?/(?:\d{4}|\d\d)|\d\d?-\d\d?-\d{4}"
+
+
+def _iso(year: int, month: int, day: int) -> str | None:
+    try:
+        return date(year, month, day).isoformat()
+    except ValueError:
+        return None
+
+
+def _spelled(match: Match) -> str:
+    parts = match.groupdict()
+    month = int(parts["m"]) if parts["m"].isdigit() else _MONTHS.get(parts["m"].lower(), 0)
+    iso = _iso(int(parts["y"]), month, int(parts.get("d") or 1))
+    if iso is None:
+        return match[0]
+    return iso if parts.get("d") else iso[:7]
+
+
+def readings(text: str) -> set[str]:
+    """Every day that a date may stand for: 03/04/2021 has two."""
+    if re.fullmatch(ISO_DATE, text):
+        return {text}
+    if not (match := re.fullmatch(r"(\d\d?)([/.-])(\d\d?)\2(\d{4}|\d\d)", text)):
+        return set()
+    first, second, year = int(match[1]), int(match[3]), int(match[4])
+    years = (year,) if year > 99 else (1900 + year, 2000 + year)
+    days = {_iso(y, m, d) for y in years for m, d in ((first, second), (second, first))}
+    return {day for day in days if day}
+
+
+def _if_unambiguous(match: Match) -> str:
+    days = readings(match[0])
+    return days.pop() if len(days) == 1 else match[0]
+
+
+def _without_weekday(match: Match) -> str:
+    iso = _iso(*map(int, match[2].split("-")))
+    agrees = iso and _WEEKDAYS[date.fromisoformat(iso).weekday()] == match[1].lower()
+    return match[2] if agrees else match[0]
+
+
+def _twelve_hour(match: Match) -> str:
+    hour = int(match[1]) % 12 + (12 if match[4].lower() == "p" else 0)
+    return f"{hour:02}:{match[2] or '00'}{match[3] or ''}"
+
+
+def _date(pattern: str) -> Rewrite:
+    return Rewrite("date spelling", f"(?i){_START}{pattern}", _spelled, needs=_HAS_YEAR)
+
+
+DATES = (
+    _date(rf"(?:the )?{_DAY}(?: day of | of | de |[ /-]?){_MONTH}(?: del? |,? |[/-]?){_YEAR}"),
+    _date(rf"{_MONTH} (?:the )?{_DAY},? {_YEAR}"),
+    _date(rf"(?P<y>[12]\d{{3}}),?[ -]{_MONTH}[ -](?P<d>\d\d?)(?!\d)"),
+    _date(rf"{_MONTH}(?: de | of |,? ){_YEAR}"),
+    _date(r"(?P<y>[12]\d{3}) ?[年년] ?(?P<m>\d\d?) ?[月월](?: ?(?P<d>\d\d?) ?[日일号])?"),
+    _date(r"(?P<y>(?:19|20)\d\d)([/.-])(?P<m>\d\d?)\2(?P<d>\d\d?)(?!\d|[./]\d)"),
+    # With full stops the day always comes first.
+    _date(rf"(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?{_YEAR}"),
+    Rewrite("date spelling", rf"{_START}\d\d?([/-])\d\d?\1[12]\d{{3}}(?!\d)", _if_unambiguous),
+    Rewrite("date spelling", rf"{_START}(0\d|1[0-2])/((?:19|20)\d\d)(?![\d/])", r"\2-\1", needs="/"),
+    Rewrite(
+        "date spelling",
+        rf"(?i)\b({'|'.join(_WEEKDAYS)})(?:[a-z]{{0,3}}day|\.)?,? ({ISO_DATE})",
+        _without_weekday,
+        needs=ISO_DATE,
+    ),
+)
+
+TIMES = (
+    Rewrite(
+        "time spelling",
+        r"(?<![\d:.])(1[0-2]|0?[1-9])(?:[:.]([0-5]\d)(:[0-5]\d)?)? ?([aApP])(?:\. ?[mM]\b\.?|(?<=[ap])m\b|(?<=[AP])M\b)",
+        _twelve_hour,
+        needs=r"\d ?[aApP]",
+    ),
+    Rewrite("time spelling", r"(?i)\b(?:12 )?noon\b", "12:00"),
+    Rewrite(
+        "time spelling",
+        r"(?<![\d:.])([01]?\d|2[0-3])(?:(?:[:.]([0-5]\d))? Uhr\b| ?h ?([0-5]\d)\b(?! ?m)|[時时点](?:(\d\d)分)?(?![間间\d半]))",
+        lambda m: f"{int(m[1]):02}:{m[2] or m[3] or m[4] or '00'}",
+        needs=r"\d ?[Uh時时点]",
+    ),
+    Rewrite("time spelling", r"(?<![\d:.])(\d:[0-5]\d)(?!\d)", r"0\1", needs=r"\d:"),
+    Rewrite("time spelling", r"(?<![\d:])(\d\d:\d\d):00(?:\.0+)?(?![\d:]|\.\d)", r"\1", needs=":00"),
+    Rewrite("time spelling", rf"({ISO_DATE})(?:T|,? at |, )(?=\d\d:)", r"\1 ", needs=r"\d:"),
+    Rewrite("time spelling", r"(?<=:\d\d) ?(?:Z\b|\+00:?00|(?:UTC|GMT)(?![+-]))", " UTC", needs=r"\d:"),
+    # Spreadsheets add a midnight to every date.
+    Rewrite("date spelling", rf"^({ISO_DATE}) 00:00(?: UTC)?$", r"\1", payload=lambda m: [m[0]], needs=":00"),
+)  # fmt: skip

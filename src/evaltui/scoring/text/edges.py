@@ -1,0 +1,147 @@
+"""One text lies whole inside the other: judges what stands before and after it."""
+
+import re
+from itertools import accumulate
+from typing import NamedTuple
+
+from evaltui.scoring.rules import FieldRule, Kind
+from evaltui.scoring.text import lexicon
+from evaltui.scoring.text.explain import Call
+from evaltui.scoring.text.guards import negations
+from evaltui.scoring.text.tokens import UNSPACED, Token, solid
+from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG
+
+MIN_SHARE = 0.3
+MIN_LENGTH = 20
+_MAX_NEIGHBOURS = 2
+_SENTENCE_BREAK = re.compile(
+    rf"""(?<!\b[A-Z])(?<!\bDr|\bMr|\bNo|\bSt|\bvs|\bal)(?<!\bFig)[.!?]["')\]]*"""
+    rf"""(?: ["'(\[]*(?![a-zа-яß-ÿ])\w| ?[{UNSPACED}])"""
+)
+_LABEL = re.compile(
+    r"(?i)(?:(?:sure|certainly)[,!.] )?(?:here is |here's )?(?:the )?(?:final |relevant |extracted )?"
+    r"(?:answer|quote|evidence|passage|result|output|response)(?: is:?|:) ?[\"']?"
+)
+
+
+class Edge(NamedTuple):
+    """Tokens outside the shared core. `seam` is the text from them into the core."""
+
+    tokens: list[Token]
+    text: str
+    seam: str
+    is_head: bool
+
+
+def find_core(short: list[Token], long: list[Token]) -> tuple[int, int] | None:
+    """The range of `long` that has exactly the letters and digits of `short`."""
+    needle = "".join(token.key for token in solid(short))
+    places = [index for index, token in enumerate(long) if token.kind != "soft"]
+    keys = [long[index].key for index in places]
+    haystack = "".join(keys)
+    if not needle or len(needle) >= len(haystack) or needle not in haystack:
+        return None
+    bounds = {offset: n for n, offset in enumerate(accumulate(map(len, keys), initial=0))}
+    at = -1
+    for _ in range(50):
+        if (at := haystack.find(needle, at + 1)) < 0:
+            break
+        if at in bounds and at + len(needle) in bounds:
+            return places[bounds[at]], places[bounds[at + len(needle)] - 1] + 1
+    return None
+
+
+def edges_of(text: str, tokens: list[Token], start: int, end: int) -> list[Edge]:
+    found = []
+    if head := solid(tokens[:start]):
+        seam = text[head[-1].start : tokens[start].end]
+        found.append(Edge(head, text[: tokens[start].start], seam, is_head=True))
+    if tail := solid(tokens[end:]):
+        seam = text[tokens[end - 1].start : tail[0].end]
+        found.append(Edge(tail, text[tokens[end - 1].end :], seam, is_head=False))
+    return found
+
+
+def weight(text: str) -> int:
+    """A length that is fair to scripts in which one character is a word."""
+    return len(text) + 2 * len(re.findall(f"[{UNSPACED}]", text[:100]))
+
+
+def judge_edges(
+    edges: list[Edge], core: list[Token], short: str, long: str, added: bool, rule: FieldRule
+) -> list[Call] | None:
+    """One call for each edge, or None to judge them as any other changed words."""
+    share = len(short) / len(long)
+    if added and len(edges) == 1 and _LABEL.fullmatch(edges[0].text) and edges[0].is_head:
+        return [(NOISE, "answer label")]
+    sentences = sum(max(1, len(_SENTENCE_BREAK.findall(e.text)) + e.is_head) for e in edges)
+    if added and share <= MIN_SHARE and sentences > _MAX_NEIGHBOURS:
+        return [(WRONG, "buried in a dump")] * len(edges)
+    is_small = weight(short) <= MIN_LENGTH and (share < 0.5 or rule.kind is Kind.PASSAGE)
+    if not added and (share <= MIN_SHARE or is_small) and len(long) > MIN_LENGTH:
+        return [(WRONG, "fragment")] * len(edges)
+    if rule.kind is not Kind.PASSAGE:
+        return None
+    calls = [
+        _neighbour(edge, core) if added and _SENTENCE_BREAK.search(edge.seam) else _trim(edge, added)
+        for edge in edges
+    ]
+    if added and (share <= MIN_SHARE or sentences > _MAX_NEIGHBOURS):
+        return [(UNSURE, "much added text") if call[0] is NOISE else call for call in calls]
+    return calls
+
+
+def _neighbour(edge: Edge, core: list[Token]) -> Call:
+    if lexicon.retracts(edge.text):
+        return WRONG, "contradicting sentence"
+    words = {token.key for token in edge.tokens}
+    shared = _topic(edge.tokens) & _topic(core)
+    denies, limits = negations(edge.tokens) > 0, lexicon.may_limit(edge.text)
+    if denies and limits:
+        return WRONG, "contradicting sentence"
+    restates = len(shared) >= 2 and 2 * len(shared) >= len(_topic(core))
+    # A second figure for the same thing may be a correction.
+    recounts = bool(shared) and _has_number(edge.tokens) and _has_number(core)
+    points_back = edge.tokens[0].key in lexicon.POINTING_BACK or bool(
+        words & {"following", "above", "foregoing", "below"}
+    )
+    known_language = words & lexicon.FUNCTION_WORDS or re.search(
+        "[\u0600-\u06ff\u3040-\u9fff]", edge.text
+    )
+    if denies or limits or restates or recounts or points_back or "?" in words:
+        return UNSURE, "sentence that may limit"
+    if not known_language and len(edge.tokens) > 3 and not edge.text.isascii():
+        return UNSURE, "sentence that may limit"
+    if not known_language and not any(token.kind == "word" for token in edge.tokens):
+        return UNSURE, "sentence that may limit"
+    if not known_language and not any(token.key in lexicon.FUNCTION_WORDS for token in core):
+        return UNSURE, "sentence that may limit"
+    return NOISE, "neighbouring sentence"
+
+
+def _topic(tokens: list[Token]) -> set[str]:
+    return {t.key[:6] for t in tokens if t.kind == "word" and t.key not in lexicon.FUNCTION_WORDS}
+
+
+def _has_number(tokens: list[Token]) -> bool:
+    return any(token.kind in ("number", "date") for token in tokens)
+
+
+def _trim(edge: Edge, added: bool) -> Call:
+    words = {token.key for token in edge.tokens}
+    at_pause = re.search(r"[,.;:!?()]| - ", edge.seam) is not None
+    leads_in = edge.is_head and edge.tokens[-1].key in ("that", "dass", "que")
+    if (at_pause or leads_in) and words <= lexicon.FILLER and words & lexicon.FILLER_ANCHORS:
+        return NOISE, "filler words"
+    if negations(edge.tokens):
+        return WRONG, "negation"
+    if _has_number(edge.tokens):
+        return WRONG, "digits"
+    if words <= lexicon.ARTICLES:
+        return UNSURE, "article"
+    changed = "words added" if added else "words dropped"
+    if lexicon.retracts(edge.text) or any(map(lexicon.restricts, words)):
+        return WRONG, changed
+    if at_pause or leads_in:
+        return UNSURE, "added clause" if added else "trimmed clause"
+    return WRONG, changed if added or edge.is_head else "cut short"

@@ -1,0 +1,275 @@
+"""Rules that look at both sides of one differing stretch of words."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from evaltui.scoring.rules import FieldRule
+from evaltui.scoring.text import dates
+from evaltui.scoring.text.guards import meaning_guard, negations, wording_guard
+from evaltui.scoring.text.lexicon import (
+    ABBREVIATIONS,
+    ARTICLES,
+    FUNCTION_WORDS,
+    NEGATING_PREFIXES,
+    SPLIT_CHANGES_MEANING,
+)
+from evaltui.scoring.text.numbers import FOREIGN_NUMBER_WORDS
+from evaltui.scoring.text.tokens import Token, solid
+from evaltui.scoring.text.units import CURRENCIES, SHARED_SIGNS
+from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Verdict
+
+Call = tuple[Verdict, str]
+
+# Version 1.10 is not 1.1, though 1.10 kg is 1.1 kg.
+_NUMBERED = frozenset(
+    """v version release section sec clause article chapter item rule paragraph figure fig table
+    code build § python node java go ruby php""".split()
+)
+_MEASURED = frozenset("total price amount cost fee rate balance subtotal ph".split())
+_SPELLINGS = (
+    (r"([iy])z(?=e|ing|ation)", r"\1s"), (r"(?<=\w{3})our", "or"), (r"(?<=[tb])re(?=s?$)", "er"),
+    (r"(?<=\w)[ao]e|^oe", "e"), (r"ll(?=ed|ing|er|ment)", "l"), (r"(?<=en)ce$", "se"),
+    (r"ogue$", "og"), (r"mme(?=s?$)", "m"), ("ph", "f"), ("inium$", "inum"),
+)  # fmt: skip
+_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "ð": "d"})
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
+_OCR = str.maketrans("01i5", "olls")
+
+
+class Stretch(NamedTuple):
+    """What differs, and the tokens just before and after it on the expected side."""
+
+    expected: list[Token]
+    actual: list[Token]
+    before: list[Token]
+    after: Token | None
+
+
+def explain(stretch: Stretch, rule: FieldRule) -> list[Call]:
+    one, other = solid(stretch.expected), solid(stretch.actual)
+    calls = _explain(stretch, one, other, rule)
+    if len(one) == len(other) > 1 and calls[0][0] is WRONG:
+        apart = [
+            call
+            for x, y in zip(one, other, strict=True)
+            if x.text != y.text
+            for call in _explain(stretch._replace(expected=[x], actual=[y]), [x], [y], rule)
+        ]
+        if apart and all(verdict is not WRONG for verdict, _ in apart):
+            return apart
+    return calls
+
+
+def _explain(stretch: Stretch, one: list[Token], other: list[Token], rule: FieldRule) -> list[Call]:
+    call = _punctuation(stretch, one, other, rule) or _same_letters(stretch, one, other, rule)
+    if call is None and len(one) == len(other) == 1:
+        call = _same_number(one[0], other[0], stretch, rule) or _same_word(one[0], other[0], rule)
+    if call is None and len(one) + len(other) <= 24:
+        call = _misread(one, other, rule) or _joined_list(stretch, one, other)
+    if call is not None and call[1] not in rule.off:
+        return [call]
+    after_number = any(token.kind == "number" for token in stretch.before[-1:] + one[:1])
+    if guard := meaning_guard(one, other, after_number):
+        return [(WRONG, guard)]
+    if call is None and not rule.is_identifier and (doubt := _doubt(stretch, one, other)):
+        return [(UNSURE, doubt)]
+    return [(WRONG, "identifier" if rule.is_identifier else wording_guard(one, other))]
+
+
+def _punctuation(
+    stretch: Stretch, one: list[Token], other: list[Token], rule: FieldRule
+) -> Call | None:
+    if one or other:
+        marks = {token.key for token in one + other}
+        if marks <= set("?.,:;()[]\"'") and not _between_numbers(stretch):
+            return UNSURE, "punctuation that may matter"
+        if marks <= set("_/|") and len(marks) == 1 and not _between_numbers(stretch):
+            return UNSURE, "separators"
+        return None
+    marks = {token.key for token in stretch.expected + stretch.actual}
+    if rule.is_identifier and stretch.before and stretch.after:
+        return UNSURE, "separators"
+    if marks == {"-"}:
+        return NOISE, "hyphenation"
+    if marks <= set("\"'"):
+        return NOISE, "quotes"
+    return NOISE, "brackets" if marks <= set("()[]") else "punctuation"
+
+
+def _between_numbers(stretch: Stretch) -> bool:
+    before = stretch.before[-1].kind if stretch.before else None
+    return before == "number" and (stretch.after is None or stretch.after.kind == "number")
+
+
+def _same_letters(
+    stretch: Stretch, one: list[Token], other: list[Token], rule: FieldRule
+) -> Call | None:
+    """The same letters, split into words in another way."""
+    if _joined(one) != _joined(other):
+        return None
+    if [t.key for t in one if t.kind != "word"] != [t.key for t in other if t.kind != "word"]:
+        return None
+    if rule.is_identifier:
+        return UNSURE, "separators"
+    if "".join(t.text for t in one) != "".join(t.text for t in other) and "case" in rule.off:
+        return WRONG, "letter case"
+    if [t.key for t in one] == [t.key for t in other]:
+        same_case = [t.text for t in one] == [t.text for t in other]
+        return (NOISE, "punctuation") if same_case else (UNSURE, "letter case")
+    hyphenated = any(token.key == "-" for token in stretch.expected + stretch.actual)
+    whole, split = sorted((one, other), key=len)
+    if any(token.key in SPLIT_CHANGES_MEANING for token in whole):
+        return UNSURE, "word boundary"
+    if not hyphenated and len(split) == 2 and split[1].key not in FUNCTION_WORDS:
+        # "in active" is not "inactive", and "not able" is not "notable".
+        first = split[0].key
+        if (first in NEGATING_PREFIXES or negations(split[:1])) and first not in ("non", "can"):
+            return UNSURE, "word boundary"
+    return NOISE, "hyphenation" if hyphenated else "spacing"
+
+
+def _same_number(one: Token, other: Token, stretch: Stretch, rule: FieldRule) -> Call | None:
+    if dates.readings(one.key) & dates.readings(other.key):
+        return UNSURE, "ambiguous date"
+    keys = (one.key, other.key)
+    if other.key in SHARED_SIGNS.get(one.key, ()) or one.key in SHARED_SIGNS.get(other.key, ()):
+        return UNSURE, "ambiguous currency"
+    if other.key == FOREIGN_NUMBER_WORDS.get(one.key) or one.key == FOREIGN_NUMBER_WORDS.get(
+        other.key
+    ):
+        return NOISE, "number in words"
+    if not all(re.fullmatch(r"[0-9]{1,40}(?:\.[0-9]{1,40})?", key) for key in keys):
+        return None
+    may_be_grouped = any(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", key) for key in keys)
+    if may_be_grouped and any(
+        Decimal(x.replace(".", "")) == Decimal(y) for x, y in (keys, keys[::-1]) if x[-4:-3] == "."
+    ):
+        return UNSURE, "ambiguous number"
+    if Decimal(one.key) != Decimal(other.key):
+        return None
+    if rule.is_identifier or _is_label(stretch, rule):
+        return None
+    if any(re.match(r"0\d", key) for key in keys):
+        return UNSURE, "leading zeros"
+    return (UNSURE, "ambiguous number") if may_be_grouped else (NOISE, "number format")
+
+
+def _is_label(stretch: Stretch, rule: FieldRule) -> bool:
+    if stretch.after and stretch.after.key in CURRENCIES | {"%"}:
+        return False
+    if not (before := solid(stretch.before)):
+        return bool(rule.name_words & _NUMBERED)
+    word = before[-1]
+    is_product = word.kind == "word" and not word.text.islower() and word.key not in _MEASURED
+    return word.key in _NUMBERED or (is_product and stretch.before[-1].key != ":")
+
+
+def _same_word(one: Token, other: Token, rule: FieldRule) -> Call | None:
+    for short, long in ((one.key, other.key), (other.key, one.key)):
+        if long in (ABBREVIATIONS.get(short), ABBREVIATIONS.get(short + ".")):
+            return None if rule.is_identifier else (NOISE, "abbreviation")
+    if {one.key, other.key} in ({"&", "et"}, {"&", "y"}, {"&", "e"}):
+        return NOISE, "abbreviation"
+    if {one.key, other.key} == {"x", "×"}:
+        return NOISE, "look-alikes"
+    return None
+
+
+def _misread(one: list[Token], other: list[Token], rule: FieldRule) -> Call | None:
+    """What OCR and lossy encodings do to a word."""
+    left, right = _joined(one), _joined(other)
+    if rule.is_identifier or not (left.isalpha() or right.isalpha()):
+        return None
+    clean, damaged = (left, right) if left.isalpha() else (right, left)
+    if len(clean) >= 4 and _ocr_skeleton(clean) == _ocr_skeleton(damaged):
+        certain = len(clean) >= 5 and re.fullmatch(r"[a-z]+(?:[015][a-z]+)+", damaged)
+        digits_only = all(x == y or y.isdigit() for x, y in zip(clean, damaged, strict=False))
+        return (NOISE, "OCR digits") if certain and digits_only else (UNSURE, "possible misread")
+    if len(clean) >= 3 and len(damaged) < 60 and re.search(r"[\ufffd?]", damaged):
+        pattern = re.sub(r"(?:\ufffd|\\\?)+", r"[^a-z]{1,2}", re.escape(damaged))
+        if re.fullmatch(pattern, clean):
+            return UNSURE, "possible misread"
+    return None
+
+
+def _ocr_skeleton(word: str) -> str:
+    return word.replace("rn", "m").replace("vv", "w").translate(_OCR)
+
+
+def _joined_list(stretch: Stretch, one: list[Token], other: list[Token]) -> Call | None:
+    """A, B and C against A; B; C."""
+    if [token.key for token in one + other] in (["and"], ["&"]):
+        without = stretch.actual if one else stretch.expected
+        if any(token.key in ",;" for token in without):
+            return NOISE, "punctuation"
+    return None
+
+
+def _doubt(stretch: Stretch, one: list[Token], other: list[Token]) -> str | None:
+    """Differences that are often harmless and sometimes are not."""
+    if len(one) + len(other) > 24 or any(t.kind != "word" for t in one + other):
+        return None
+    left, right = _joined(one), _joined(other)
+    if not (one and other):
+        if all(token.key in ARTICLES and not token.text.isupper() for token in one + other):
+            return "article"
+        if all(token.key in ("dr", "prof", "mr", "mrs", "ms") for token in one + other):
+            return "honorific"
+        word = "".join(token.text for token in one + other)
+        return "possible abbreviation" if _is_acronym(word, stretch.before, at_end=True) else None
+    if _plain_forms(left) & _plain_forms(right):
+        return "accents"
+    if left.replace("'", "") == right.replace("'", ""):
+        return "punctuation that may matter"
+    if len(left) > 3 and _one_spelling(left) == _one_spelling(right):
+        return "regional spelling"
+    for short, long, raw in ((one, other, stretch.expected), (other, one, stretch.actual)):
+        if _is_acronym("".join(token.text for token in short), long, at_end=False):
+            return "possible abbreviation"
+        if any(token.key == "." for token in raw) and _is_clipped(short, long):
+            return "possible abbreviation"
+    is_name = one[0].text[0].isupper() and len(left) < 8
+    if len(one) == len(other) == 1 and len(left) >= 5 and not is_name:
+        return "spelling" if OSA.distance(left, right, score_cutoff=1) == 1 else None
+    return None
+
+
+def _is_acronym(word: str, tokens: list[Token], *, at_end: bool) -> bool:
+    initials = "".join(t.key[0] for t in solid(tokens) if t.key not in FUNCTION_WORDS)
+    if len(word) < 2 or not word.isupper():
+        return False
+    return initials.endswith(word.lower()) if at_end else initials == word.lower()
+
+
+def _is_clipped(short: list[Token], long: list[Token]) -> bool:
+    """J. Appl. Phys. against Journal of Applied Physics."""
+    if len(long) != len(short):
+        long = [token for token in long if token.key not in FUNCTION_WORDS]
+    return len(short) == len(long) and all(
+        y.key.startswith(x.key) for x, y in zip(short, long, strict=True)
+    )
+
+
+def _plain_forms(word: str) -> set[str]:
+    return {
+        "".join(c for c in unicodedata.normalize("NFD", form) if not _is_accent(c))
+        for form in (word.translate(_UNDECOMPOSED), word.translate(_UMLAUTS))
+    }
+
+
+def _is_accent(character: str) -> bool:
+    return bool(unicodedata.combining(character)) and character < "\u0900"
+
+
+def _one_spelling(word: str) -> str:
+    for pattern, replacement in _SPELLINGS:
+        word = re.sub(pattern, replacement, word)
+    return word
+
+
+def _joined(tokens: list[Token]) -> str:
+    return "".join(token.key for token in tokens)

@@ -1,0 +1,67 @@
+"""Where a judgement's findings lie in the original characters. Computed only for display."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from evaltui.scoring.text.align import hunks
+from evaltui.scoring.text.rewrite import trace
+from evaltui.scoring.text.tokens import UNSPACED
+from evaltui.scoring.text.verdict import ADDED_WORDS
+from evaltui.scoring.verdicts import NOISE, WRONG, Finding, Judgement
+
+
+class Look(IntEnum):
+    PLAIN = 0
+    NOISE = 1
+    NEIGHBOUR = 2
+    DOUBT = 3
+    REAL = 4
+
+
+class Marked(NamedTuple):
+    text: str
+    looks: bytearray  # one Look for each character
+
+
+_PIECE = re.compile(rf"(?s)[^\W_{UNSPACED}]+|.")
+
+
+def highlight(
+    expected: str, actual: str, judgement: Judgement, *, normalized: bool = False
+) -> tuple[Marked, Marked]:
+    traced = [trace(text, judgement.rewrites) for text in (expected, actual)]
+    texts = [text for text, _ in traced] if normalized else [expected, actual]
+    sides = _quiet_differences(*texts)
+    placed = False
+    for finding in judgement.findings:
+        if (look := _look(finding, judgement)) is Look.NOISE:
+            continue
+        for side, (_, origins), span in zip(sides, traced, finding[2:], strict=True):
+            if isinstance(span, tuple):
+                start, end = span if normalized else (origins[span[0]][0], origins[span[1] - 1][1])
+                side.looks[start:end] = bytes([look]) * max(0, end - start)
+                placed = True
+    if not placed and judgement.verdict is not NOISE:
+        loud = bytes([Look.REAL if judgement.verdict is WRONG else Look.DOUBT])
+        for side in sides:
+            side.looks[:] = side.looks.replace(bytes([Look.NOISE]), loud)
+    return sides
+
+
+def _look(finding: Finding, judgement: Judgement) -> Look:
+    if finding.verdict is NOISE:
+        return Look.NEIGHBOUR if finding.reason in ADDED_WORDS else Look.NOISE
+    is_real = finding.verdict is WRONG or "under threshold" in judgement.reasons
+    return Look.REAL if is_real else Look.DOUBT
+
+
+def _quiet_differences(expected: str, actual: str) -> tuple[Marked, Marked]:
+    sides = (Marked(expected, bytearray(len(expected))), Marked(actual, bytearray(len(actual))))
+    pieces = [list(_PIECE.finditer(text)) for text in (expected, actual)]
+    for hunk in hunks([m[0] for m in pieces[0]], [m[0] for m in pieces[1]]):
+        for side, matches, (first, last) in zip(sides, pieces, (hunk[:2], hunk[2:]), strict=True):
+            if first < last:
+                start, end = matches[first].start(), matches[last - 1].end()
+                side.looks[start:end] = bytes([Look.NOISE]) * (end - start)
+    return sides

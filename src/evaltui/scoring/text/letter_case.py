@@ -1,0 +1,70 @@
+"""Whether a change of letter case is noise."""
+
+import re
+
+from evaltui.scoring.rules import FieldRule
+from evaltui.scoring.text.lexicon import CASE_CHANGES_MEANING
+from evaltui.scoring.text.tokens import Token
+from evaltui.scoring.text.units import SYMBOLS
+from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Verdict
+
+_CODE = re.compile(r"[\\=@]|(?:^|[.~])/\w|\w/\w+[/.]\w|\w\(\)|^--?\w|^[a-z]+[A-Z][a-z]{2}")
+
+
+class CaseJudge:
+    def __init__(self, expected: str, actual: str, rule: FieldRule) -> None:
+        self._texts = (expected, actual)
+        self._rule = rule
+        # A text that was upper- or lower-cased as a whole says nothing through its case.
+        self._recased = any(
+            (text.isupper() or text.islower()) and len(re.findall(r"[^\W\d_]{4,}", text[:200])) > 1
+            for text in self._texts
+        ) or any(text.isupper() and re.search(r"[^\W\d_]{4}", text) for text in self._texts)
+
+    def judge(self, one: Token, other: Token) -> tuple[Verdict, str]:
+        if "case" in self._rule.off:
+            return WRONG, "letter case"
+        if self._is_unit(one) and one.text.replace("L", "l") != other.text.replace("L", "l"):
+            if one.text in SYMBOLS and other.text in SYMBOLS:
+                return WRONG, "unit"
+            milli_or_mega = len(one.key) > 1 and one.key[0] == "m" and one.text[0] != other.text[0]
+            bit_or_byte = "b" in one.key and one.text[-1] != other.text[-1]
+            is_symbol = one.text in SYMBOLS or other.text in SYMBOLS
+            shouted = self._recased and any(text.isupper() for text in self._texts)
+            if is_symbol and (milli_or_mega or bit_or_byte) and not shouted:
+                return UNSURE, "letter case"
+        if self._rule.is_identifier:
+            uniform = all(text.isupper() or text.islower() for text in self._texts)
+            return (UNSURE if uniform else WRONG), "letter case"
+        is_code = any(
+            _CODE.search(_chunk(text, token))
+            for text, token in zip(self._texts, (one, other), strict=True)
+        )
+        if (is_code and not self._is_unit(one)) or self._is_other_word(one, other):
+            return UNSURE, "letter case"
+        return NOISE, "case"
+
+    def _is_unit(self, token: Token) -> bool:
+        text = self._texts[0]
+        if len(token.key) > 4:
+            return False
+        before = text[max(0, token.start - 12) : token.start]
+        if len(token.key) == 1:
+            return bool(re.search(r"\d $|/$", before) or re.fullmatch(r"[\d.,]*", before))
+        return not before or bool(re.search(r"(?:\d ?|[/(·]|\b(?:in|per) )$", before))
+
+    def _is_other_word(self, one: Token, other: Token) -> bool:
+        if one.key in CASE_CHANGES_MEANING:
+            acronym = one.text.isupper() or other.text.isupper()
+            shouted = self._recased and any(text.isupper() for text in self._texts)
+            return (acronym or (len(one.key) > 4 and one.start > 0)) and not shouted
+        # CoCl2 against COCl2: a formula's capitals name its elements.
+        formula = r"(?:[A-Z][a-z]?){2,}"
+        short = len(one.key) <= 6 and not (one.text.isupper() or other.text.isupper())
+        return short and all(re.fullmatch(formula, token.text) for token in (one, other))
+
+
+def _chunk(text: str, token: Token) -> str:
+    """The run of non-spaces around a token."""
+    before = text[max(0, token.start - 80) : token.start].rpartition(" ")[2]
+    return before + text[token.start : token.end + 80].partition(" ")[0]

@@ -1,0 +1,135 @@
+"""Word lists. All are compared after casefolding."""
+
+import re
+from functools import cache
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.casefold().split())
+
+
+NEGATIONS = _words(
+    """no not never none nor neither without cannot non nothing nobody nowhere hardly scarcely
+    nicht kein keine keinen keiner keinem keines nie niemals ohne weder nichts
+    ne pas jamais aucun aucune sans ni rien nunca sin ningún ninguna ninguno tampoco jamás nada
+    não nao sem nenhum nenhuma nem senza nessun nessuna nessuno né niet geen nooit zonder
+    inte ej ingen inga inget aldrig utan ikke uden uten ei eivät ilman bez nigdy żaden brak
+    не нет ни без никогда нельзя değil yok hiçbir tidak bukan tanpa không δεν μην όχι
+    لا لم لن ليس ليست غير بدون دون عدم לא אין ללא नहीं बिना
+    不 未 没 沒 无 無 非 否 勿 안 못 않 없"""
+)
+NEGATING_ENDINGS = re.compile("ない|ません|なかっ|なく|ず|않|없|아니|ไม่")
+NEGATING_PREFIXES = _words("un in im il ir non dis a an anti de des mis не без nie o on epä")
+
+# A neighbouring sentence with one of these words or stems takes the passage back.
+_RETRACTING = """retract revok rescind withdr overturn overrul revers correction corrected erratum
+    incorrect false untrue mistak erron wrong supersed obsolet outdated invalid void cancel
+    refut disprov debunk fabricat falsif hoax myth denied deny denies repeal annul
+    widerruf zurückgez falsch ungültig aufgehoben storn korrektur révoqu retiré rétract faux
+    erreur revoc anul retirad fals ritirat revog ingetrokken onjuist återkall felaktig
+    отозв отмен опроверг ошиб wycof unieważ odwoła cofni"""
+# With one of these it may limit or contradict the passage.
+_LIMITING = """however although except exclu exempt waiv restrict limit condition subject provid
+    contrar contradict opposit nevertheless nonetheless otherwise instead despite actual reality
+    later subsequent eventual since former previous original initial longer temporar prelimin
+    provision tentativ pending await draft propos plan hypothe assum suppos estimat approxim
+    alleg claim rumo report unconfirm unverif unclear uncertain unknown unable unavail unproven
+    doubt disput contest question challeng fail lack absen miss lost reject refus declin suspend
+    halt stop ceas terminat discontinu abandon expir laps postpon delay defer amend revis chang
+    updat replac remov delet drop reduc lower rais increas decreas disappear vanish error typo
+    ignor disregard caveat caution warn beware avoid prohibit forbid ban option partial partly
+    example sample placeholder fiction joke satir appl hold valid true scratch sorry apolog
+    deprecat remain turn prove end overrid overst underst exagger
+    jedoch allerdings ausnahm ausgen ausser ausgeschl später inzwischen tatsächlich vorbehalt
+    sofern gilt geändert abgelehnt gekündigt cependant toutefois néanmoins pourtant sauf seul
+    uniquement ensuite depuis réserve suspendu refus résili embargo obstante salvo únicamente
+    posterior después rechaz porém contudo entretanto todavia exceto apenas somente depois
+    tuttavia però tranne soltanto successiv seguito echter behalve alleen inmiddels dock endast
+    senare förutom однако только кроме лишь позже впоследствии исключ jednak tylko oprócz
+    później wyjątk"""
+_LIMITING_WORDS = _words(
+    """but yet only unless if until though whereas while still just merely fact may might could
+    would should must few some rarely seldom least most once now then rather alone aber nur doch
+    falls wenn mais si pero solo sólo aunque mas só se ma maar tenzij men bara но если ale"""
+)
+_RETRACTING_UNSPACED = "撤回|撤销|撤銷|取消|取り消|作废|无效|無効|更正|訂正|错误|誤|废止|철회|취소|سحب|ألغي|إلغاء"
+_LIMITING_UNSPACED = (
+    "但|然而|不过|仅|只|除|实际|随后|后来|暂|终止|拒|限|しかし|ただし|だが|のみ|だけ|実際|その後|中止"
+    "|그러나|하지만|다만|لكن|إلا|فقط|باستثناء|لاحق"
+)
+
+
+@cache
+def _stems(stems: str, unspaced: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(sorted(_words(stems)))})|{unspaced}")
+
+
+def retracts(text: str) -> bool:
+    return _stems(_RETRACTING, _RETRACTING_UNSPACED).search(text.casefold()) is not None
+
+
+def may_limit(text: str) -> bool:
+    text = text.casefold()
+    words = set(re.findall(r"\w+", text))
+    return bool(words & _LIMITING_WORDS or _stems(_LIMITING, _LIMITING_UNSPACED).search(text))
+
+
+def restricts(word: str) -> bool:
+    return word in _LIMITING_WORDS or word in ("except", "excluding", "subject", "provided")
+
+
+# A sentence that opens with one of these talks about the passage itself.
+POINTING_BACK = _words(
+    """this that these those such dies diese dieser dieses das cela ceci cette ce esto esta este
+    eso isso isto questo questa ciò dit deze dat detta denna это этот эта 这 此 该 上"""
+)
+ARTICLES = _words("the a an der die das le la les el los las il het")
+# Common words of the languages whose warning words are listed above.
+FUNCTION_WORDS = ARTICLES | _words(
+    """of and in to was were is are for with by on at from we they all has have been it its as be
+    will can our their your und ist wurde wurden von mit im den ein eine sind wird für zu des du
+    et est été un une dans sont au de y en por se con es do da os em foi com é o di è per sono
+    della een van zijn och är av på för att till i w z na się jest и в на с по был была были"""
+)
+
+# Talk about the text rather than its subject. A trim is harmless if it took only these.
+FILLER_ANCHORS = _words(
+    """noted note mentioned mention stated described discussed finally furthermore moreover
+    additionally addition also overall importantly notably briefly brief summary conclusion
+    short confirm confirms declare convenience completeness record reference information lastly
+    indeed specifically clarity emphasised emphasized emphasise emphasize stress request
+    pointed point accordingly sum conclude recap reminder course way incidentally doubt
+    ausserdem zudem abschliessend übrigens erwähnt enfin ailleurs noter además finalmente
+    asimismo señalar mencionar inoltre infine"""
+)
+FILLER = FILLER_ANCHORS | _words(
+    """as above below earlier previously already here hereby in line with journal policy we i it
+    is be should worth noting that the a for reader reader's readers' your sake of to please would
+    like wish out this statement appears at journal's section authors by avoidance further
+    wie bereits oben sei dass par il convient de que à cabe"""
+)
+
+ABBREVIATIONS = {
+    short: long
+    for long, *shorts in (
+        row.split()
+        for row in """figure fig; figures figs; table tab tbl; equation eq eqn; section sec sect §;
+        chapter ch chap; volume vol; edition ed edn; page p pg; pages pp; article art;
+        number no nr #; department dept; university univ; institute inst; professor prof;
+        doctor dr; mister mr; street st; saint st.; avenue ave; road rd; boulevard blvd; lane ln;
+        suite ste; apartment apt; floor fl; building bldg; mount mt; strasse str; company co;
+        corporation corp; incorporated inc; limited ltd; international intl; versus vs; and &;
+        und &.; approximately approx; junior jr; senior sr; supplementary suppl; reference ref;
+        quantity qty; maximum max; minimum min; association assoc; brothers bros""".split(";")
+    )
+    for short in shorts
+}
+# Words that a hyphen, a space or a capital turns into other words.
+SPLIT_CHANGES_MEANING = _words(
+    """resign resigned recover recovered recreation recreate reform reformed release released
+    resent resolve resort retreat repress recount reserve remark relay reprove unionized coop
+    therapist nowhere manslaughter maybe apart everyday overall"""
+)
+CASE_CHANGES_MEANING = _words(
+    "us it who aids led polish turkey china co no si hf cs os sn pb ni cu sc nb"
+)

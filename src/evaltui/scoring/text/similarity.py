@@ -1,0 +1,40 @@
+"""The fuzzy and word-overlap scores of two normalized texts."""
+
+from collections import Counter
+
+from rapidfuzz import fuzz
+
+from evaltui.scoring.text.edges import MIN_LENGTH, MIN_SHARE
+from evaltui.scoring.text.tokens import Token
+
+# rapidfuzz's ratios take quadratic time. Past this, word overlap stands in for them.
+RATIOS_UP_TO = 10_000
+
+
+def plain(tokens: list[Token]) -> str:
+    """Lower case, single spaces, and no harmless punctuation."""
+    pieces, end = [], 0
+    for token in tokens:
+        if token.kind != "soft":
+            pieces.append(token.key if token.start == end else " " + token.key)
+            end = token.end
+    return "".join(pieces).strip()
+
+
+def overlap(expected: list[Token], actual: list[Token]) -> float:
+    one, other = (Counter(t.key for t in side if t.kind != "soft") for side in (expected, actual))
+    total = one.total() + other.total()
+    return 2 * (one & other).total() / total if total else 0.0
+
+
+def fuzzy(expected: list[Token], actual: list[Token]) -> float:
+    short, long = sorted((plain(expected), plain(actual)), key=lambda text: (len(text), text))
+    if not short:
+        return 0.0
+    share = len(short) / len(long)
+    if len(short) > MIN_LENGTH and share > MIN_SHARE and short in long:
+        return 0.85 + 0.15 * share
+    if len(long) > RATIOS_UP_TO:
+        return overlap(expected, actual)
+    best = max(fuzz.token_sort_ratio(short, long), fuzz.token_set_ratio(short, long))
+    return max(best, fuzz.partial_ratio(short, long, score_cutoff=best)) / 100

@@ -1,0 +1,94 @@
+"""Splits normalized text into words, numbers and marks. Spaces between them do not count."""
+
+import re
+from typing import NamedTuple
+
+from evaltui.scoring.text.characters import SUBSCRIPTS, SUPERSCRIPTS
+from evaltui.scoring.text.dates import ISO_DATE, NUMERIC_DATE
+from evaltui.scoring.text.lexicon import NEGATIONS
+
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
+_LETTER = rf"(?:[^\W\d_{UNSPACED}{SUPERSCRIPTS}{SUBSCRIPTS}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963])"
+_TOKEN = re.compile(
+    r"(?P<link>(?:https?://|www\.)[^ <>\"]*[^ <>\".,;:)\]']|(?<![\w.+-])[\w.+-]{1,64}@\w[\w.-]*\w)"
+    rf"|(?P<date>(?:{ISO_DATE}|{NUMERIC_DATE})(?![\d/]))"
+    r"|(?P<number>\d+(?:\.\d+)*)"
+    rf"|(?P<word>{_LETTER}+(?:'{_LETTER}+)*|[{UNSPACED}])"
+    r"|(?P<mark>(?s:[^ ]))"
+)
+_OPERATORS = re.compile(r"[+*^×÷|]|\) ?[/-]|[/-] ?\(|\b(?:AND|OR|NOT)\b|&&|\w\(\)")
+_INTERVAL = re.compile(r"[\[(]-?[\d.]+, ?-?[\d.]+[\])]")
+
+
+class Token(NamedTuple):
+    key: str
+    text: str
+    kind: str  # link, date, number, word, mark, or soft: punctuation that carries no meaning here
+    start: int
+    end: int
+
+
+def tokenize(text: str) -> list[Token]:
+    tokens: list[Token] = []
+    grouping = bool(_OPERATORS.search(text) or _INTERVAL.search(text))
+    for match in _TOKEN.finditer(text):
+        word, kind = match[0], match.lastgroup or ""
+        start, end = match.span()
+        if kind == "mark" and _is_soft(text, start, tokens[-1] if tokens else None, grouping):
+            kind = "soft"
+        tokens.append(Token(word if kind == "link" else fold(word), word, kind, start, end))
+    return tokens
+
+
+def fold(word: str) -> str:
+    return word.casefold().replace("i\u0307", "i")
+
+
+def solid(tokens: list[Token]) -> list[Token]:
+    return [token for token in tokens if token.kind != "soft"]
+
+
+def _is_soft(text: str, at: int, previous: Token | None, grouping: bool) -> bool:
+    mark = text[at]
+    before = text[at - 1] if at else " "
+    after = text[at + 1 : at + 2] or " "
+    if mark in ".,;:":
+        if before.isdigit() and after.isdigit():
+            return False
+        if mark in ".:" and after.isascii() and after.isalnum():
+            # .NET and file.txt, but not J.R. or the end.Next
+            is_initial = previous is not None and len(previous.text) == 1 and before.isalpha()
+            return is_initial or (before.islower() and not after.islower()) or (
+                mark == ":" and before != ":"
+            )
+        is_answer = previous is not None and previous.key in NEGATIONS and after == " "
+        return not (is_answer and mark == "," and at + 2 < len(text))
+    if mark in "\"'":
+        is_measure = before.isdigit() and text.count(mark, max(0, at - 2000), at) % 2 == 0
+        return not is_measure
+    if mark in "()[]":
+        return not grouping
+    if mark == "!":
+        return before.isalpha() and after != "="
+    return mark == "-" and _is_soft_dash(text, at, previous)
+
+
+def _is_soft_dash(text: str, at: int, previous: Token | None) -> bool:
+    """A hyphen or a pause, and not a sign, a range, a minus or a command-line flag."""
+    following = text[at + 1 : at + 4]
+    if previous is None or not following.strip():
+        return False
+    tight_left, tight_right = previous.end == at, following[0] != " "
+    if not following.lstrip()[0].isalpha():
+        return tight_left and following[0].isdigit() and _is_name(previous)
+    if tight_left and not tight_right:
+        return previous.kind == "word" and previous.text[-1].islower() and len(previous.text) > 1
+    if tight_right:
+        return tight_left and previous.kind != "mark"
+    return len(previous.text) > 1 or previous.kind != "word"
+
+
+def _is_name(token: Token) -> bool:
+    """COVID in COVID-19, but not the x of x-1, the s of s-1 or the zone of UTC-5."""
+    long_enough = len(token.text) > 2 or token.text.isupper()
+    return token.kind == "word" and long_enough and token.key not in ("utc", "gmt", "mol", "min")

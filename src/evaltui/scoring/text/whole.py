@@ -1,0 +1,65 @@
+"""Rules about a short value as a whole: a date, an amount in brackets, a delimited list."""
+
+import re
+from datetime import datetime
+
+from evaltui.scoring.rules import FieldRule
+from evaltui.scoring.text import dates
+from evaltui.scoring.text.explain import Call
+from evaltui.scoring.text.units import CURRENCY_SIGNS
+from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG
+
+_PARTIAL_DATE = re.compile(r"[12]\d{3}(?:-\d\d(?:-\d\d(?: \d\d:.*)?)?)?")
+_MONEY_NAMES = frozenset(
+    "amount total balance income profit loss net earnings cash adjustment variance".split()
+)
+_YES_NO = ({"yes", "y", "true"}, {"no", "n", "false"})
+PLACEHOLDERS = frozenset(
+    "n/a|na|n.a.|none|null|nil|nan|-|unknown|not available|not applicable|not specified|not found"
+    "|not provided|not stated|not mentioned|not reported".split("|")
+)
+
+
+def compare_whole(expected: str, actual: str, rule: FieldRule) -> Call | None:
+    if max(len(expected), len(actual)) > 300:
+        return None
+    short, long = sorted((expected, actual), key=len)
+    if _PARTIAL_DATE.fullmatch(short) and _PARTIAL_DATE.fullmatch(long):
+        if long.startswith((short + "-", short + " ")):
+            return WRONG, "date lost precision" if short is actual else "date gained precision"
+        if (instant := _instant(short)) and instant == _instant(long):
+            return UNSURE, "time zone"
+    if re.fullmatch(dates.ISO_DATE, long) and short == long.replace("-", ""):
+        return (UNSURE, "separators") if rule.is_identifier else (NOISE, "date spelling")
+    if dates.readings(short) & dates.readings(long):
+        return UNSURE, "ambiguous date"
+    if call := _accounting(expected, actual, rule) or _accounting(actual, expected, rule):
+        return call
+    folded = {expected.casefold(), actual.casefold()}
+    if len(folded) == 2 and any(folded <= words for words in (*_YES_NO, PLACEHOLDERS)):
+        return UNSURE, "another word for it"
+    one, other = (re.split(r" ?[;,] | ?[;|] ?", text.casefold()) for text in (expected, actual))
+    if len(one) > 2 and one != other and sorted(one) == sorted(other):
+        return UNSURE, "order may matter"
+    return None
+
+
+def _instant(text: str) -> datetime | None:
+    try:
+        moment = datetime.fromisoformat(text.replace(" UTC", "Z"))
+    except ValueError:
+        return None
+    return moment if moment.tzinfo else None
+
+
+def _accounting(bracketed: str, other: str, rule: FieldRule) -> Call | None:
+    """In accounts, (250.00) is minus 250."""
+    match = re.fullmatch(rf"[{CURRENCY_SIGNS}]?\(([\d.]+)( \S{{1,3}})?\)( \S{{1,3}})?", bracketed)
+    if not match or other.startswith("("):
+        return None
+    if other.lstrip("-").split(" ")[0] != match[1]:
+        return None
+    is_money = match[2] or match[3] or re.search(r"\.\d\d$", match[1])
+    if other.startswith("-") or is_money or rule.name_words & _MONEY_NAMES:
+        return UNSURE, "brackets may be a sign"
+    return None

@@ -1,0 +1,77 @@
+"""The tree of field results. Scores, highlights, reports and corrections all read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from evaltui.model.paths import child
+from evaltui.model.values import ABSENT, Json, is_branch
+from evaltui.scoring.profile import Slot
+from evaltui.scoring.verdicts import EQUAL, Judgement, Scores
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """An expected value facing an actual one. Either may be ABSENT.
+
+    `path` leads into the expected value. Under an extra list item it has `+` for the index.
+    A container has a judgement only for what is its own: its order, its fence, its type.
+    """
+
+    path: str
+    actual_path: str | None
+    expected: Json
+    actual: Json
+    slot: Slot
+    judgement: Judgement = EQUAL
+    children: "list[Node] | None" = None
+    name: str | None = None  # its key, in an object
+    scored: bool = True
+    cause: str | None = None  # the pattern of the container whose loss explains this field
+    state: Json = None  # what a container's own judgement is about, such as its order
+    coarse: bool = False  # a list so long that a cheaper pairing took over
+
+    @property
+    def judged(self) -> tuple[Json, Json]:
+        """The two values that a decision on this field is tied to."""
+        return (self.expected, self.actual) if self.children is None else (None, self.state)
+
+    @property
+    def shown_path(self) -> str:
+        return self.actual_path or self.path if self.expected is ABSENT else self.path
+
+    def parts(self) -> "list[Node]":
+        """The children. Those of an equal subtree are built only when someone looks."""
+        if self.children is None and self.judgement is EQUAL and is_branch(self.expected):
+            is_object = type(self.expected) is dict
+            self.children = [
+                Node(
+                    child(self.path, step),
+                    child(self.actual_path or "", step),
+                    self.expected[step],
+                    self.actual[step],
+                    self.slot.key(step) if is_object else self.slot.item,
+                    name=step if is_object else None,
+                )
+                for step in (self.expected if is_object else range(len(self.expected)))
+            ]
+        return self.children or []
+
+    def trail(self, path: str, *, actual: bool = False) -> "list[Node]":
+        """The nodes from here down to the deepest one on the way to an expected or actual path."""
+        for part in self.parts():
+            own = part.actual_path if actual else part.path
+            if own is not None and (path == own or path.startswith(own + "/")):
+                return [self, *part.trail(path, actual=actual)]
+        return [self]
+
+    def walk(self) -> "Iterator[Node]":
+        yield self
+        for part in self.children or ():
+            yield from part.walk()
+
+
+@dataclass(slots=True)
+class Tree:
+    root: Node
+    scores: Scores
+    differences: list[Node] = field(default_factory=list)  # every node that is not exact

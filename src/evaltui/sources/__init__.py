@@ -1,0 +1,1 @@
+"""Runs, ground truth and config, read from disk."""
