@@ -60,7 +60,11 @@ def summarize(attempts: Sequence[Attempt]) -> Side | None:
     if not attempts:
         return None
     shown = worst(attempts)
-    if len(attempts) == 1 and shown.tree and not (shown.tree.differences or shown.record.tool_score):
+    if (
+        len(attempts) == 1
+        and shown.tree
+        and not (shown.tree.differences or shown.record.tool_score)
+    ):
         return _FLAWLESS
     columns = zip(*(one.scores for one in attempts), strict=True)
     return Side(

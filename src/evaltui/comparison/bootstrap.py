@@ -25,7 +25,9 @@ def resample(units: Iterable[tuple[Hashable, Unit]]) -> Floats:
         strata[stratum][unit] = times
     # A stratum of one never varies, which would make the interval too narrow.
     pooled = sum((s for s in strata.values() if s.total() == 1), Counter[Unit]())
-    groups = sorted(sorted(s.items()) for s in (*strata.values(), pooled) if s.total() > 1 or s is pooled)
+    groups = sorted(
+        sorted(s.items()) for s in (*strata.values(), pooled) if s.total() > 1 or s is pooled
+    )
     generator = np.random.default_rng(SEED)
     return np.sum([_sums(group, generator) for group in groups if group], axis=0)  # type: ignore[no-any-return]
 

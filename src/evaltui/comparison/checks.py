@@ -70,7 +70,9 @@ class CheckResult:
         a, b = self._field_means("a"), self._field_means("b")
         moves = Counter((f.pattern, f.change) for case in self.moved for f in case.fields)
         rows = [
-            FieldScores(p, a.get(p), b.get(p), moves[p, Status.REGRESSED], moves[p, Status.IMPROVED])
+            FieldScores(
+                p, a.get(p), b.get(p), moves[p, Status.REGRESSED], moves[p, Status.IMPROVED]
+            )
             for p in a | b
         ]
         return sorted(rows, key=lambda row: (row.fixed - row.broke, row.pattern))

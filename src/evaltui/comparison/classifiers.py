@@ -41,7 +41,9 @@ def units_by_pattern(cases: Sequence[CaseResult]) -> dict[str, Counter[tuple[Has
     for case in cases:
         if case.group is not None:
             grouped[case.group] += case.answers
-    kinds = Counter(case.answers for case in cases if case.group is None) + Counter(grouped.values())
+    kinds = Counter(case.answers for case in cases if case.group is None) + Counter(
+        grouped.values()
+    )
     units: dict[str, Counter[tuple[Hashable, Unit]]] = defaultdict(Counter)
     for answers, times in kinds.items():
         by_pattern: dict[str, list[Answer]] = defaultdict(list)

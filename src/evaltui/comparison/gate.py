@@ -84,5 +84,7 @@ def _problems(outcome: Outcome, policy: Policy) -> list[str]:
             flips = [bool(c.b and c.b.passed) - bool(c.a and c.a.passed) for c in cases]
             broke, fixed = flips.count(-1), flips.count(1)
             if broke > fixed and (p := mcnemar(broke, fixed)) < ALPHA:
-                problems.append(f"{name}: {broke} broke and {fixed} fixed is significant (p={p:.4f})")
+                problems.append(
+                    f"{name}: {broke} broke and {fixed} fixed is significant (p={p:.4f})"
+                )
     return problems

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from evaltui.comparison.bootstrap import Unit, percentile_interval, resample
+from evaltui.comparison.checks import mean_scores
 from evaltui.comparison.classifiers import Classifier, classify, units_by_pattern
 from evaltui.comparison.intervals import ALPHA, FLIPS_NEEDED, Interval, mcnemar, wilson
 from evaltui.comparison.outcome import Outcome
@@ -18,6 +19,7 @@ Prevalence = Callable[[str, str], float | None]
 
 
 class RunFigures(NamedTuple):
+    scores: Scores | None
     passes: int
     unsure: int
     failed: int
@@ -108,7 +110,9 @@ def paired(cases: Sequence[CaseResult], prevalence: Callable[[str], float | None
     """Classifiers are measured only if `prevalence` is given: they belong to one check."""
     a, b = [case.a or _MISSING for case in cases], [case.b or _MISSING for case in cases]
     flips = [y.passed - x.passed if x is not y else 0 for x, y in zip(a, b, strict=True)]
-    units = _units(cases, [_unit(x.scores, y.scores, n) for x, y, n in zip(a, b, flips, strict=True)])
+    units = _units(
+        cases, [_unit(x.scores, y.scores, n) for x, y, n in zip(a, b, flips, strict=True)]
+    )
     means: list[Interval | None] = [None] * 6
     if cases:
         sums = resample(units)
@@ -158,6 +162,7 @@ def _stratum(checks: set[str]) -> Hashable:
 def _run_figures(sides: list[Side], f1: Interval | None) -> RunFigures:
     passes = sum([side.passes == side.attempts for side in sides])
     return RunFigures(
+        scores=mean_scores(sides),
         passes=passes,
         unsure=sum([side.is_unsure for side in sides]),
         failed=sum([side.failures > 0 for side in sides]),

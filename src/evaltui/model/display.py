@@ -3,9 +3,9 @@
 import re
 
 # Controls, bidi and zero-width marks, line separators, surrogates, non-characters and tags.
-_HIDDEN = re.compile(
+HIDDEN = re.compile(
     "[\x00-\x1f\x7f-\x9f\xad\u034f\u061c\u180e\u200b-\u200f\u2028-\u202e\u2060-\u206f"
-    "\ud800-\udfff\ufeff\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e007f]"
+    "\ud800-\udfff\ufe00-\ufe0f\ufeff\ufff9-\ufffb\ufffe\uffff\U000e0000-\U000e007f]"
 )
 _SHORT = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
@@ -17,7 +17,9 @@ def escape(character: str) -> str:
 
 def visible(text: str) -> str:
     """One line, with every hidden character written as an escape."""
-    return text if text.isprintable() else _HIDDEN.sub(lambda m: escape(m[0]), text)
+    return (
+        text if text.isascii() and text.isprintable() else HIDDEN.sub(lambda m: escape(m[0]), text)
+    )
 
 
 def visible_lines(text: str) -> str:

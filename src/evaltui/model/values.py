@@ -64,6 +64,11 @@ def to_json(value: Json, indent: int | None = None) -> str:
     return "(absent)" if value is ABSENT else json.dumps(value, ensure_ascii=False, indent=indent)
 
 
+def json_text(value: Json) -> str:
+    """One line of JSON that can be saved as UTF-8: only lone surrogates are escaped."""
+    return json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+
+
 def to_plain(value: Json) -> str:
     """A string as it is, and anything else as JSON."""
     return value if isinstance(value, str) else to_json(value)

@@ -4,7 +4,7 @@ from evaltui.scoring.text.pipeline import SPELLING, SURFACE
 
 _PAIRWISE = (
     "case", "spacing", "punctuation", "brackets", "abbreviation", "OCR digits", "name order",
-    "DOI form", "ISBN hyphens", "phone format", "URL form", "identifier form",
+    "DOI form", "ISBN hyphens", "phone format", "URL form", "page range", "identifier form",
     "neighbouring sentence", "filler words", "answer label",
     "form of empty", "number as text", "boolean as text", "float rounding", "tolerance",
     "list order", "YAML", "reasoning block", "prose around JSON",

@@ -26,16 +26,18 @@ _NOT_FOR_STRICT = frozenset({"citation markers", "bullets", "name order"})
 _NOT_FOR_DECLARED_STRICT = frozenset({"case", "punctuation", "spacing", "abbreviation"})
 
 
-def name_words(name: str) -> frozenset[str]:
+def name_words(name: str) -> list[str]:
     """`dc.identifier.isbn` and `trialID` as lower-case words."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return frozenset(re.findall(r"[^\W_]+", spaced.lower()))
+    return re.findall(r"[^\W_]+", spaced.lower())
 
 
 def infer_rule(name: str, samples: Sequence[Json], settings: dict[str, Any]) -> FieldRule:
-    words = name_words(name)
+    spelled = name_words(name)
+    words = frozenset(spelled)
+    head = frozenset(spelled[-1:])  # an account_balance is a balance, not an account
     texts = [value for value in samples if isinstance(value, str) and value]
-    identifier = bool(texts) and _is_identifier(words, texts)
+    identifier = bool(texts) and _is_identifier(head, texts)
     kind = Kind(settings.get("kind") or _infer_kind(words, texts, samples, identifier))
     off = frozenset(settings.get("off", ()))
     if kind is Kind.STRICT:
@@ -53,12 +55,12 @@ def infer_rule(name: str, samples: Sequence[Json], settings: dict[str, Any]) -> 
         ignore=settings.get("ignore"),
         prevalence=settings.get("prevalence"),
         is_identifier=identifier and kind is Kind.STRICT,
-        is_verbatim="kind" not in settings and _is_verbatim(words, identifier),
+        is_verbatim="kind" not in settings and _is_verbatim(spelled, identifier),
     )
 
 
-def _is_verbatim(words: frozenset[str], identifier: bool) -> bool:
-    return bool(words & _VERBATIM_NAMES) or (words == {"code"} and not identifier)
+def _is_verbatim(words: list[str], identifier: bool) -> bool:
+    return bool(_VERBATIM_NAMES.intersection(words[-1:])) or (words == ["code"] and not identifier)
 
 
 def _most(flags: Sequence[object]) -> bool:
@@ -69,7 +71,7 @@ def _is_identifier(words: frozenset[str], texts: Sequence[str]) -> bool:
     if words & _IDENTIFIER_NAMES:
         return _most([len(text) <= 80 and len(text.split()) <= 8 for text in texts])
     # Unnamed, it needs the look of one: a single run of letters and many digits.
-    shape = r"(?=.*[A-Za-z])(?=(?:\D*\d){3})(?![\d.,]+[A-Za-z]{1,3}$)[\w./:#-]{6,80}"
+    shape = r"(?!\d{4}-\d\d-\d\dT|\d\d?-[A-Za-z]{3}-\d)(?=.*[A-Za-z])(?=(?:\D*\d){3})(?![\d.,]+[A-Za-z]{1,3}$)[\w./:#-]{6,80}"
     return _most([len(text) <= 80 and re.fullmatch(shape, text) for text in texts])
 
 

@@ -128,7 +128,7 @@ class _Matcher:
             candidates = self.right
             if pairs > _JUDGE_ALL_UP_TO:
                 likeness = {j: fuzz.token_sort_ratio(text, texts[j]) for j in self.right}
-                best = sorted(self.right, key=lambda j: (-likeness[j], abs(i - j)))  # noqa: B023
+                best = sorted(self.right, key=lambda j: (-likeness[j], abs(i - j)))
                 candidates = best[:_CANDIDATES]
                 yield from ((likeness[j] / 200, i, j) for j in best[_CANDIDATES:])
             for j in candidates:

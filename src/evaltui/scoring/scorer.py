@@ -81,8 +81,10 @@ class _Scorer:
         if node.slot.rule.ignore:
             if not equal(expected, actual):
                 node.judgement, node.scored = IGNORED, False
-        elif kind is actual_kind and expected == actual and (
-            kind not in CONTAINERS or identity(expected) == identity(actual)
+        elif (
+            kind is actual_kind
+            and expected == actual
+            and (kind not in CONTAINERS or identity(expected) == identity(actual))
         ):
             self._count_equal(expected, node.slot)
         elif is_branch or (actual_kind in CONTAINERS and actual and is_empty(expected)):
@@ -209,7 +211,9 @@ class _Scorer:
             if partner is not None:
                 part.actual_path, part.actual = f"{node.actual_path}/{partner}", actual[partner]
             node.children.append(part)
-            self.visit(part, loss or (_Loss("missing item", slot.pattern) if partner is None else None))
+            self.visit(
+                part, loss or (_Loss("missing item", slot.pattern) if partner is None else None)
+            )
         taken = set(order)
         for index, item in enumerate(actual):
             if index not in taken:

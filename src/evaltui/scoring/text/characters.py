@@ -17,7 +17,9 @@ _SPACE = (
     "(?:[ \t\r\n\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]|[\x0b\x0c](?![.\\d]))"
 )
 # A UTF-8 lead byte and a continuation byte, as Latin-1, Windows or Mac code pages show them.
-_MOJIBAKE = "[Â-ô][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]|Ã |√[^\\w\\s(]|√[^\\x00-\\x7f]|‚Ä|[РС][°-»Ђ-Џ]"
+_MOJIBAKE = (
+    "[Â-ô][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]|Ã |√[^\\w\\s(]|√[^\\x00-\\x7f]|‚Ä|[РС][°-»Ђ-Џ]"
+)
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "˜": "\u0303", "ˆ": "\u0302", "ˇ": "\u030c",
             "˚": "\u030a", "¸": "\u0327", "˘": "\u0306", "˝": "\u030b", "`": "\u0300"}  # fmt: skip
 _CYRILLIC = "аеорсухіјѕАВЕКМНОРСТХІο"
@@ -73,6 +75,7 @@ ENCODING = (
         lambda m: re.sub(r"(?:\\r)?\\n(?!u\b|eq?\b|abla)", "\n", m[0]),
         needs=r"\\n",
     ),
+    Rewrite("escapes", r"(?<=[a-z])=\r?\n(?=[a-z])", "", needs="=[\r\n]"),  # a mail's soft break
     Rewrite("invisible characters", "\xad\\s*\n\\s*", "", needs="\xad"),
     Rewrite(
         "invisible characters",
@@ -94,9 +97,12 @@ LETTERS = (
         lambda m: unicodedata.normalize("NFC", m[0]),
         needs=NON_ASCII,
     ),
+    # Everyday Arabic and Hebrew leave the vowels out, so only two vowelled texts can disagree.
+    Rewrite("vowel marks", "[\u064b-\u0652\u05b0-\u05bc]", "", payload=lambda m: [m[0]]),
     Rewrite("look-alikes", r"[^\W\d_]{2,}", _one_script, needs="[Ͱ-ӿ]"),
     Rewrite("look-alikes", "[µ℃℉ℓ…Ⅰ-ⅿ\u3380-\u33df\u2f00-\u2fd5\U0001d400-\U0001d7ff]", _compatible),
-    Rewrite("look-alikes", r"[◦˚∘]|º(?= ?[CF]\b)", "°", needs="[◦˚∘º]"),
+    Rewrite("look-alikes", r"[◦˚∘]|º", "°", needs="[◦˚∘º]"),
+    Rewrite("look-alikes", "[•●]{3,}", lambda m: "*" * len(m[0])),
     Rewrite("look-alikes", "[¼½¾⅐-⅞]", _fraction),
     Rewrite("look-alikes", r"(?<=\d)\s?[xX*](?=\s?\d)(?<!\b0x)", " × ", needs=r"\d"),
     table(
@@ -129,8 +135,9 @@ WHITESPACE = (
 PUNCTUATION = (
     DOUBLE_QUOTES,
     SINGLE_QUOTES,
-    Rewrite("quotes", "``|''", '"'),
+    Rewrite("quotes", r"``|(?<!\b[^\W\d])''", '"', needs="``|''"),  # but f'' is a derivative
     DASHES,
+    Rewrite("punctuation", r"(?<=\w\w) /\s*$", "", needs=" /"),  # how catalogues end a title
     Rewrite("dashes", r"(?<=\w)-{2,3}(?=\w)(?!(?<=\d--)\d)|(?<= )-{2,3}(?= )", "-", needs="--"),
     Rewrite(
         "hyphenation",
@@ -142,6 +149,12 @@ PUNCTUATION = (
 
 # After a letter, x² and x2 are one thing. After a digit they are not: 10² is not 102.
 SCRIPTS = (
+    Rewrite(
+        "superscripts",
+        rf"(?<![^ (\[])[{SUPERSCRIPTS[:10]}]{{1,3}}(?=m?[A-Z][a-z]?\b)",  # an isotope, as in ¹³C
+        lambda m: m[0].translate(FLATTEN),
+        needs=f"[{SUPERSCRIPTS}]",
+    ),
     Rewrite("superscripts", "(?<=\\d)(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ|ᵉʳ?)", _compatible, needs="[ˢⁿʳᵗᵉ]"),
     Rewrite(
         "superscripts",

@@ -7,22 +7,33 @@ from evaltui.scoring.text.rewrite import Match, Rewrite, any_of
 
 _MONTH_NAMES = (
     "january jan januar jänner janvier janv enero ene gennaio janeiro januari января январь"
-    " stycznia tammikuuta ocak يناير",
+    " stycznia tammikuuta ocak يناير"
+    " ledna ιανουαρίου січня ianuarie जनवरी",
     "february feb februar février févr febrero febbraio fevereiro februari февраля февраль"
-    " lutego helmikuuta şubat șubat فبراير",
-    "march mar märz mär mars marzo março maart марта март marca maaliskuuta mart marts مارس",
-    "april apr avril avr abril abr aprile апреля апрель kwietnia huhtikuuta nisan أبريل",
-    "may mai mayo maggio maio mei maj мая май maja toukokuuta mayıs مايو",
-    "june jun juni juin junio giugno junho июня июнь czerwca kesäkuuta haziran يونيو",
-    "july jul juli juillet juil julio luglio julho июля июль lipca heinäkuuta temmuz يوليو",
-    "august aug août agosto augustus augusti августа август sierpnia elokuuta ağustos أغسطس",
+    " lutego helmikuuta şubat șubat فبراير"
+    " února φεβρουαρίου лютого februarie फ़रवरी",
+    "march mar märz mär mars marzo março maart марта март marca maaliskuuta mart marts مارس"
+    " března μαρτίου березня martie maret मार्च",
+    "april apr avril avr abril abr aprile апреля апрель kwietnia huhtikuuta nisan أبريل"
+    " dubna απριλίου квітня aprilie अप्रैल",
+    "may mai mayo maggio maio mei maj мая май maja toukokuuta mayıs مايو května μαΐου травня मई",
+    "june jun juni juin junio giugno junho июня июнь czerwca kesäkuuta haziran يونيو"
+    " června ιουνίου червня iunie जून",
+    "july jul juli juillet juil julio luglio julho июля июль lipca heinäkuuta temmuz يوليو"
+    " července ιουλίου липня iulie जुलाई",
+    "august aug août agosto augustus augusti августа август sierpnia elokuuta ağustos أغسطس"
+    " srpna αυγούστου серпня agustus अगस्त",
     "september sep sept septembre septiembre settembre setembro сентября сентябрь września"
-    " syyskuuta eylül سبتمبر",
+    " syyskuuta eylül سبتمبر"
+    " září σεπτεμβρίου вересня septembrie सितंबर",
     "october oct oktober okt octobre octubre ottobre outubro октября октябрь października"
-    " lokakuuta ekim أكتوبر",
-    "november nov novembre noviembre novembro ноября ноябрь listopada marraskuuta kasım نوفمبر",
+    " lokakuuta ekim أكتوبر"
+    " října οκτωβρίου жовтня octombrie अक्टूबर",
+    "november nov novembre noviembre novembro ноября ноябрь listopada marraskuuta kasım نوفمبر"
+    " listopadu νοεμβρίου листопада noiembrie नवंबर",
     "december dec dezember dez décembre déc diciembre dic dicembre dezembro desember декабря"
-    " декабрь grudnia joulukuuta aralık ديسمبر",
+    " декабрь grudnia joulukuuta aralık ديسمبر"
+    " prosince δεκεμβρίου грудня decembrie दिसंबर",
 )
 _MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _MONTH = rf"(?P<m>{any_of(_MONTHS)})\.?"
@@ -83,7 +94,20 @@ def _date(pattern: str) -> Rewrite:
     return Rewrite("date spelling", f"(?i){_START}{pattern}", _spelled, needs=_HAS_YEAR)
 
 
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+
 DATES = (
+    Rewrite(
+        "date spelling",
+        rf"({any_of(_ERAS)})(\d{{1,3}}|元)(?=年)",
+        lambda m: str(_ERAS[m[1]] + int(m[2].replace("元", "1"))),
+    ),
+    Rewrite(
+        "date spelling",
+        rf"(?i)\b{_MONTH} (\d\d?) ?- ?(\d\d?),? (?={_HAS_YEAR})",
+        r"\2-\3 \g<m> ",
+        needs=_HAS_YEAR,
+    ),
     _date(rf"(?:the )?{_DAY}(?: day of | of | de |[ /-]?){_MONTH}(?: del? |,? |[/-]?){_YEAR}"),
     _date(rf"{_MONTH} (?:the )?{_DAY},? {_YEAR}"),
     _date(rf"(?P<y>[12]\d{{3}}),?[ -]{_MONTH}[ -](?P<d>\d\d?)(?!\d)"),
@@ -93,7 +117,9 @@ DATES = (
     # With full stops the day always comes first.
     _date(rf"(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?{_YEAR}"),
     Rewrite("date spelling", rf"{_START}\d\d?([/-])\d\d?\1[12]\d{{3}}(?!\d)", _if_unambiguous),
-    Rewrite("date spelling", rf"{_START}(0\d|1[0-2])/((?:19|20)\d\d)(?![\d/])", r"\2-\1", needs="/"),
+    Rewrite(
+        "date spelling", rf"{_START}(0\d|1[0-2])/((?:19|20)\d\d)(?![\d/])", r"\2-\1", needs="/"
+    ),
     Rewrite(
         "date spelling",
         rf"(?i)\b({'|'.join(_WEEKDAYS)})(?:[a-z]{{0,3}}day|\.)?,? ({ISO_DATE})",
@@ -109,6 +135,7 @@ TIMES = (
         _twelve_hour,
         needs=r"\d ?[aApP]",
     ),
+    Rewrite("time spelling", r"(?i)\b(klo?\.? [012]?\d)\.([0-5]\d)\b", r"\1:\2", needs="[Kk]l"),
     Rewrite("time spelling", r"(?i)\b(?:12 )?noon\b", "12:00"),
     Rewrite(
         "time spelling",

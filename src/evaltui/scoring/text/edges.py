@@ -83,7 +83,9 @@ def judge_edges(
     if rule.kind is not Kind.PASSAGE:
         return None
     calls = [
-        _neighbour(edge, core) if added and _SENTENCE_BREAK.search(edge.seam) else _trim(edge, added)
+        _neighbour(edge, core)
+        if added and _SENTENCE_BREAK.search(edge.seam)
+        else _trim(edge, added)
         for edge in edges
     ]
     if added and (share <= MIN_SHARE or sentences > _MAX_NEIGHBOURS):
@@ -102,21 +104,36 @@ def _neighbour(edge: Edge, core: list[Token]) -> Call:
     restates = len(shared) >= 2 and 2 * len(shared) >= len(_topic(core))
     # A second figure for the same thing may be a correction.
     recounts = bool(shared) and _has_number(edge.tokens) and _has_number(core)
-    points_back = edge.tokens[0].key in lexicon.POINTING_BACK or bool(
-        words & {"following", "above", "foregoing", "below"}
-    )
-    known_language = words & lexicon.FUNCTION_WORDS or re.search(
-        "[\u0600-\u06ff\u3040-\u9fff]", edge.text
-    )
-    if denies or limits or restates or recounts or points_back or "?" in words:
+    qualifies = lexicon.may_qualify(edge.text) and (shared or edge.tokens[0].key == "the")
+    if denies or limits or restates or recounts or qualifies or "?" in words:
         return UNSURE, "sentence that may limit"
-    if not known_language and len(edge.tokens) > 3 and not edge.text.isascii():
-        return UNSURE, "sentence that may limit"
-    if not known_language and not any(token.kind == "word" for token in edge.tokens):
-        return UNSURE, "sentence that may limit"
-    if not known_language and not any(token.key in lexicon.FUNCTION_WORDS for token in core):
+    if _points_at_passage(edge) or not _is_known_language(edge, core):
         return UNSURE, "sentence that may limit"
     return NOISE, "neighbouring sentence"
+
+
+def _points_at_passage(edge: Edge) -> bool:
+    keys = [token.key for token in edge.tokens]
+    if {"following", "above", "foregoing", "below"}.intersection(keys):
+        return True
+    if not edge.is_head and len(keys) < 4:  # too short to be about anything else
+        return True
+    pointing = lexicon.POINTING_BACK if edge.is_head else lexicon.POINTING_BACK | lexicon.PRONOUNS
+    return any(
+        key in (pointing if at == 0 else () if edge.is_head else lexicon.PRONOUNS)
+        and lexicon.DOCUMENT_WORDS.isdisjoint(keys[at + 1 : at + 2])
+        for at, key in enumerate(keys)
+    )
+
+
+def _is_known_language(edge: Edge, core: list[Token]) -> bool:
+    """Only in these languages would a warning word have been seen."""
+    if re.search("[\u0600-\u06ff\u3040-\u9fff]", edge.text):
+        return True
+    if not any(token.kind == "word" for token in edge.tokens):
+        return False
+    tokens = edge.tokens + core if edge.text.isascii() else edge.tokens
+    return any(token.key in lexicon.FUNCTION_WORDS for token in tokens)
 
 
 def _topic(tokens: list[Token]) -> set[str]:

@@ -174,6 +174,10 @@ def _same_word(one: Token, other: Token, rule: FieldRule) -> Call | None:
             return None if rule.is_identifier else (NOISE, "abbreviation")
     if {one.key, other.key} in ({"&", "et"}, {"&", "y"}, {"&", "e"}):
         return NOISE, "abbreviation"
+    if {one.key, other.key} == {"$", "usd"}:
+        return NOISE, "amount format"
+    if one.key.replace("ё", "е") == other.key.replace("ё", "е") and len(one.key) > 4:
+        return NOISE, "vowel marks"
     if {one.key, other.key} == {"x", "×"}:
         return NOISE, "look-alikes"
     return None

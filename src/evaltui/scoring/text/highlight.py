@@ -17,6 +17,8 @@ class Look(IntEnum):
     NEIGHBOUR = 2
     DOUBT = 3
     REAL = 4
+    KEY = 5
+    FAINT = 6
 
 
 class Marked(NamedTuple):
@@ -24,7 +26,7 @@ class Marked(NamedTuple):
     looks: bytearray  # one Look for each character
 
 
-_PIECE = re.compile(rf"(?s)[^\W_{UNSPACED}]+|.")
+PIECE = re.compile(rf"(?s)[^\W_{UNSPACED}]+|.")
 
 
 def highlight(
@@ -58,7 +60,7 @@ def _look(finding: Finding, judgement: Judgement) -> Look:
 
 def _quiet_differences(expected: str, actual: str) -> tuple[Marked, Marked]:
     sides = (Marked(expected, bytearray(len(expected))), Marked(actual, bytearray(len(actual))))
-    pieces = [list(_PIECE.finditer(text)) for text in (expected, actual)]
+    pieces = [list(PIECE.finditer(text)) for text in (expected, actual)]
     for hunk in hunks([m[0] for m in pieces[0]], [m[0] for m in pieces[1]]):
         for side, matches, (first, last) in zip(sides, pieces, (hunk[:2], hunk[2:]), strict=True):
             if first < last:

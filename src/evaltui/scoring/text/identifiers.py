@@ -26,7 +26,9 @@ def _bare(pattern: str, *, named: str = "", drop: str = r"[ -]") -> Reader:
 
 
 def _doi(text: str, _: frozenset[str]) -> str | None:
-    match = re.fullmatch(rf"(?i)(?:doi:? ?)?(?:{_WEB}(?:dx\.)?doi\.org/)?(10\.\d{{4,9}}/\S+)", unquote(text))
+    match = re.fullmatch(
+        rf"(?i)(?:doi:? ?)?(?:{_WEB}(?:dx\.)?doi\.org/)?(10\.\d{{4,9}}/\S+)", unquote(text)
+    )
     return match[1].lower() if match else None
 
 
@@ -48,17 +50,23 @@ def _phone(text: str, field: frozenset[str]) -> str | None:
     text = re.sub(r"(?i)^tel[.:]* ?", "", text)
     if not re.fullmatch(r"\(?\+?[\d ()./-]{7,24}", text):
         return None
-    if not (field & _PHONE_NAMES or re.match(r"\+\d{1,3}[ -]\(?\d|\+\d{10}|\(\d{3}\) ?\d{3}-", text)):
+    if not (
+        field & _PHONE_NAMES or re.match(r"\+\d{1,3}[ -]\(?\d|\+\d{10}|\(\d{3}\) ?\d{3}-", text)
+    ):
         return None
     return re.sub("^00", "+", re.sub(r"\(0\)|[^\d+]", "", text))
 
 
-def _url(text: str, _: frozenset[str]) -> str | None:
-    match = re.fullmatch(r"(?i)(https?://)?((?:[\w-]+\.)+[a-z]{2,}(?::\d+)?)([/?#]\S*)?", text)
+def _url(text: str, field: frozenset[str]) -> str | None:
+    match = re.fullmatch(r"(?i)(https?://)?((?:[\w-]+\.)+[a-z]{2,}(?::\d+)?)([/?#].*)?", text)
     if not match or not (match[1] or match[3] or text.lower().startswith("www.")):
         return None
+    if " " in text and not field & {"url", "link", "uri", "href", "website"}:
+        return None
     # Escaped separators stay escaped: %2F is not a slash.
-    rest = unquote(re.sub(r"(?i)%(?=2[356BF]|3[DF])", "%25", match[3] or ""), errors="surrogateescape")
+    rest = unquote(
+        re.sub(r"(?i)%(?=2[356BF]|3[DF])", "%25", match[3] or ""), errors="surrogateescape"
+    )
     scheme = (match[1] or "").lower()
     host = match[2].lower().removesuffix(":443" if scheme == "https://" else ":80")
     return scheme + host + rest.removesuffix("/")
@@ -75,25 +83,42 @@ def _ip_address(text: str, _: frozenset[str]) -> str | None:
         return None
 
 
+def _pages(text: str, field: frozenset[str]) -> str | None:
+    """318-27 is how citations write 318-327."""
+    match = re.fullmatch(r"(?i)(?:pp?\.? ?|pages? |s\. ?)?(\d+)(?: ?-+ ?(\d+))?", text)
+    if not match or not field & {"pages", "page"}:
+        return None
+    first, last = match[1], match[2] or match[1]
+    return f"{first}-{first[: max(0, len(first) - len(last))]}{last}"
+
+
 _NOTHING = "$^"
 _READERS: tuple[tuple[str, Reader], ...] = (
     ("DOI form", _doi),
     ("ISBN hyphens", _isbn),
     ("phone format", _phone),
+    ("page range", _pages),
     *(
         ("identifier form", reader)
         for reader in (
-            _bare(rf"(?:orcid(?: id)?:? ?)?(?:{_WEB}orcid\.org/)?(000\d(?:[ -]?\d{{4}}){{2}}[ -]?\d{{3}}[\dx])"),
+            _bare(
+                rf"(?:orcid(?: id)?:? ?)?(?:{_WEB}orcid\.org/)?(000\d(?:[ -]?\d{{4}}){{2}}[ -]?\d{{3}}[\dx])"
+            ),
             _bare(r"(?:[ep]?-?issn:? ?)?(\d{4}[ -]?\d{3}[\dx])", named="issn eissn pissn"),
             _bare(rf"(?:arxiv: ?|{_WEB}arxiv\.org/abs/)?(\d\d[01]\d\.\d{{4,5}}(?:v\d+)?)"),
             _bare(rf"(?:pmid:? ?|{_WEB}pubmed\.ncbi\.nlm\.nih\.gov/)?(\d+)/?", named="pmid pubmed"),
             _bare(r"((?:NCT|ISRCTN|PMC|CVE|RFC) ?-?\d+(?:-\d+)?)", drop=r"(?<=[A-Za-z]) ?-?"),
-            _bare(r"(?:cas(?: no\.?| rn| number)?:? ?)?(\d{2,7}-\d\d-\d)", named="cas", drop=_NOTHING),
+            _bare(
+                r"(?:cas(?: no\.?| rn| number)?:? ?)?(\d{2,7}-\d\d-\d)", named="cas", drop=_NOTHING
+            ),
             _bare(r"(?:urn:uuid:)?\{?([\da-f]{8}(?:-?[\da-f]{4}){3}-?[\da-f]{12})\}?"),
             _bare(r"((?:[\da-f]{2}[:-]){5}[\da-f]{2}|(?:[\da-f]{4}\.){2}[\da-f]{4})", drop="[:.-]"),
             _bare(r"(#[\da-f]{6}|0x[\da-f]+|[\da-f]{40}|[\da-f]{64})"),
             _bare(r"([\da-f]{7,})", named="sha hash commit checksum digest"),
-            _bare(r"(?:iban:? ?)?([a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?)", named="iban account bank"),
+            _bare(
+                r"(?:iban:? ?)?([a-z]{2}\d\d(?: ?[a-z\d]{4}){2,7}(?: ?[a-z\d]{1,3})?)",
+                named="iban account bank",
+            ),
             _bare(r"(?:IBAN:? ?)?((?-i:[A-Z]{2}\d\d ?[A-Z\d]{4})(?: ?\d{4}){2,6}(?: ?\d{1,3})?)"),
             _bare(r"(?:mailto:)?([\w.+-]+@[\w-]+(?:\.[\w-]+)+)", drop=_NOTHING),
             _bare(
@@ -102,7 +127,11 @@ _READERS: tuple[tuple[str, Reader], ...] = (
                 " postcode postal zip plate sort container awb tracking",
                 drop="[ ./-]",
             ),
-            _bare(r"(?:v|version )?(\d+(?:\.\d+){1,3}(?:-[\w.]+)?)", named="version release", drop=_NOTHING),
+            _bare(
+                r"(?:v|version )?(\d+(?:\.\d+){1,3}(?:-[\w.]+)?)",
+                named="version release",
+                drop=_NOTHING,
+            ),
             _bare(r"([a-z]{2,3}[_-][a-z]{2,4})", named="locale language lang", drop="[_-]"),
             _ip_address,
         )

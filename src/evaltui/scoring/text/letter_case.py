@@ -10,6 +10,8 @@ from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Verdict
 
 _CODE = re.compile(r"[\\=@]|(?:^|[.~])/\w|\w/\w+[/.]\w|\w\(\)|^--?\w|^[a-z]+[A-Z][a-z]{2}")
 
+_CASED_NAMES = frozenset("genotype allele alleles haplotype phenotype formula".split())
+
 
 class CaseJudge:
     def __init__(self, expected: str, actual: str, rule: FieldRule) -> None:
@@ -40,6 +42,8 @@ class CaseJudge:
             _CODE.search(_chunk(text, token))
             for text, token in zip(self._texts, (one, other), strict=True)
         )
+        if self._rule.name_words & _CASED_NAMES or self._is_symbol(one, other):
+            return UNSURE, "letter case"
         if (is_code and not self._is_unit(one)) or self._is_other_word(one, other):
             return UNSURE, "letter case"
         return NOISE, "case"
@@ -53,7 +57,20 @@ class CaseJudge:
             return bool(re.search(r"\d $|/$", before) or re.fullmatch(r"[\d.,]*", before))
         return not before or bool(re.search(r"(?:\d ?|[/(·]|\b(?:in|per) )$", before))
 
+    def _is_symbol(self, one: Token, other: Token) -> bool:
+        """F and f in an equation, or mU and MU: too short to be a word in another case."""
+        if len(one.key) > 2 or (self._is_unit(one) and one.key.endswith("l")):
+            return False
+        if len(one.key) == 1:
+            return (
+                "=" in self._texts[0][max(0, one.start - 30) : one.end + 30] and not self._recased
+            )
+        rises = any(token.text[0].islower() and token.text[1:].isupper() for token in (one, other))
+        return rises and not self._recased
+
     def _is_other_word(self, one: Token, other: Token) -> bool:
+        if one.key in ("masse", "massen", "busse"):  # Maße is not Masse
+            return one.text.lower() != other.text.lower() and not self._recased
         if one.key in CASE_CHANGES_MEANING:
             acronym = one.text.isupper() or other.text.isupper()
             shouted = self._recased and any(text.isupper() for text in self._texts)

@@ -24,36 +24,48 @@ NEGATING_PREFIXES = _words("un in im il ir non dis a an anti de des mis не б�
 # A neighbouring sentence with one of these words or stems takes the passage back.
 _RETRACTING = """retract revok rescind withdr overturn overrul revers correction corrected erratum
     incorrect false untrue mistak erron wrong supersed obsolet outdated invalid void cancel
-    refut disprov debunk fabricat falsif hoax myth denied deny denies repeal annul
+    refut disprov debunk fabricat falsif hoax myth denied deny denies repeal annul struck
     widerruf zurückgez falsch ungültig aufgehoben storn korrektur révoqu retiré rétract faux
     erreur revoc anul retirad fals ritirat revog ingetrokken onjuist återkall felaktig
-    отозв отмен опроверг ошиб wycof unieważ odwoła cofni"""
+    отозв отмен опроверг ошиб wycof unieważ odwoła cofni smentit desment desmint
+    dément dementi widerleg rettific rectifi weerleg ontkend zdement"""
 # With one of these it may limit or contradict the passage.
-_LIMITING = """however although except exclu exempt waiv restrict limit condition subject provid
-    contrar contradict opposit nevertheless nonetheless otherwise instead despite actual reality
-    later subsequent eventual since former previous original initial longer temporar prelimin
-    provision tentativ pending await draft propos plan hypothe assum suppos estimat approxim
-    alleg claim rumo report unconfirm unverif unclear uncertain unknown unable unavail unproven
-    doubt disput contest question challeng fail lack absen miss lost reject refus declin suspend
-    halt stop ceas terminat discontinu abandon expir laps postpon delay defer amend revis chang
-    updat replac remov delet drop reduc lower rais increas decreas disappear vanish error typo
-    ignor disregard caveat caution warn beware avoid prohibit forbid ban option partial partly
-    example sample placeholder fiction joke satir appl hold valid true scratch sorry apolog
-    deprecat remain turn prove end overrid overst underst exagger
+_LIMITING = """however although except exclu exempt waiv restrict limit contrar contradict opposit
+    nevertheless nonetheless otherwise instead despite actual reality later subsequent eventual
+    afterward former longer temporar prelimin provision tentativ pending await draft hypothe assum
+    suppos alleg claim rumo reportedly unconfirm unverif unclear uncertain unknown unable unavail
+    unproven doubt disput contested questioned challenged fail lack reject refus declin suspend
+    halt ceas terminat discontinu abandon expir laps postpon defer amend replac disappear vanish
+    typo ignor disregard caveat caution beware prohibit forbid banned partial partly placeholder
+    fiction joke satir scratch sorry apolog deprecat overrid overst underst exagger disqualif
+    stripped quash vacat dismiss acquit conditional contingent misprint misquot misread mislabel
+    recalled reopen reinstat applies unfortunat
     jedoch allerdings ausnahm ausgen ausser ausgeschl später inzwischen tatsächlich vorbehalt
     sofern gilt geändert abgelehnt gekündigt cependant toutefois néanmoins pourtant sauf seul
-    uniquement ensuite depuis réserve suspendu refus résili embargo obstante salvo únicamente
+    uniquement ensuite depuis réserve suspendu résili embargo obstante salvo únicamente
     posterior después rechaz porém contudo entretanto todavia exceto apenas somente depois
     tuttavia però tranne soltanto successiv seguito echter behalve alleen inmiddels dock endast
     senare förutom однако только кроме лишь позже впоследствии исключ jednak tylko oprócz
-    później wyjątk"""
+    później wyjątk notizia noticia notícia meldung aussage behaupt affirma afferma afirma сообщен
+    утвержд luego finalmente infine ultérieur nachträglich danach zunächst затем впрочем потом
+    potem"""
+# Common in harmless sentences too, so they count only in one that returns to the passage's topic.
+_QUALIFYING = """condition previous original initial propos plan estimat approxim absen miss lost
+    stop delay revis chang updat remov delet drop reduc lower rais increas decreas error warn avoid
+    option example appl hold valid true remain turn prove end next after again soon statement
+    assertion news story decision finding figure number result inicial inizial"""
 _LIMITING_WORDS = _words(
     """but yet only unless if until though whereas while still just merely fact may might could
     would should must few some rarely seldom least most once now then rather alone aber nur doch
-    falls wenn mais si pero solo sólo aunque mas só se ma maar tenzij men bara но если ale"""
+    falls wenn mais si pero solo sólo aunque mas só se ma maar tenzij men bara но если ale
+    poi dopo puis dann since out off"""
 )
-_RETRACTING_UNSPACED = "撤回|撤销|撤銷|取消|取り消|作废|无效|無効|更正|訂正|错误|誤|废止|철회|취소|سحب|ألغي|إلغاء"
+_EXCEPTIONS = _words("except excluding subject provided ausser sauf salvo exceto tranne кроме")
+_RETRACTING_UNSPACED = (
+    "撤回|撤销|撤銷|取消|取り消|作废|无效|無効|更正|訂正|错误|誤|废止|철회|취소|سحب|ألغي|إلغاء"
+)
 _LIMITING_UNSPACED = (
+    "subject to|provided that|as long as|set aside|turned out|no longer|"
     "但|然而|不过|仅|只|除|实际|随后|后来|暂|终止|拒|限|しかし|ただし|だが|のみ|だけ|実際|その後|中止"
     "|그러나|하지만|다만|لكن|إلا|فقط|باستثناء|لاحق"
 )
@@ -74,8 +86,12 @@ def may_limit(text: str) -> bool:
     return bool(words & _LIMITING_WORDS or _stems(_LIMITING, _LIMITING_UNSPACED).search(text))
 
 
+def may_qualify(text: str) -> bool:
+    return _stems(_QUALIFYING, "subject to").search(text.casefold()) is not None
+
+
 def restricts(word: str) -> bool:
-    return word in _LIMITING_WORDS or word in ("except", "excluding", "subject", "provided")
+    return word in _LIMITING_WORDS or word in _EXCEPTIONS
 
 
 # A sentence that opens with one of these talks about the passage itself.
@@ -83,6 +99,10 @@ POINTING_BACK = _words(
     """this that these those such dies diese dieser dieses das cela ceci cette ce esto esta este
     eso isso isto questo questa ciò dit deze dat detta denna это этот эта 这 此 该 上"""
 )
+# After the passage, these words hand its subject on to a sentence that may undo it.
+PRONOUNS = _words("it its he she him her his them this that these those i you your er sie il elle")
+# "This study was funded by" names the document, not the passage.
+DOCUMENT_WORDS = _words("study work research paper article project manuscript section chapter")
 ARTICLES = _words("the a an der die das le la les el los las il het")
 # Common words of the languages whose warning words are listed above.
 FUNCTION_WORDS = ARTICLES | _words(
@@ -94,7 +114,7 @@ FUNCTION_WORDS = ARTICLES | _words(
 
 # Talk about the text rather than its subject. A trim is harmless if it took only these.
 FILLER_ANCHORS = _words(
-    """noted note mentioned mention stated described discussed finally furthermore moreover
+    """noted noting note mentioning mentioned mention stated described discussed finally furthermore moreover
     additionally addition also overall importantly notably briefly brief summary conclusion
     short confirm confirms declare convenience completeness record reference information lastly
     indeed specifically clarity emphasised emphasized emphasise emphasize stress request

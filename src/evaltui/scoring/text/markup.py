@@ -31,7 +31,9 @@ _LATEX_STYLES = "emph|text(?:it|bf|rm|tt|sc|sf)?|math(?:rm|it|bf|sf)|mbox|underl
 
 
 def _raised(text: str) -> str:
-    if text in ("st", "nd", "rd", "th", "e", "er", "®", "™"):
+    if text in ("st", "nd", "rd", "th", "e", "er", "®", "™") or re.fullmatch(
+        r"[^\d/]+/[^\d/]+", text
+    ):
         return text
     return text.translate(RAISE) if re.fullmatch(r"[\d,*†+−–n-]+", text) else f"^{text}"
 
@@ -97,6 +99,7 @@ LATEX = (
         _latex_accent,
         needs=r"\\",
     ),
+    Rewrite("LaTeX", r"\\[dt]?frac\{(\w{1,20})\}\{(\w{1,20})\}", r"\1/\2", needs=r"frac\{"),
     Rewrite("LaTeX", r"\\textsuperscript\{([^{}]{1,20})\}", lambda m: _raised(m[1]), needs=r"\\"),
     Rewrite("LaTeX", r"\\textsubscript\{([^{}]{1,20})\}", lambda m: _lowered(m[1]), needs=r"\\"),
     Rewrite(
@@ -127,6 +130,9 @@ MARKDOWN = (
     Rewrite("Markdown", r"(?<!\w)(?!__[a-z]+__)(__?)(?=[^\s_])([^_]{1,2000}?)(?<=\S)\1(?!\w)", r"\2", needs="_"),
     Rewrite("Markdown", r"(?<!`)`([^`]{1,2000})`(?!`)", r"\1", needs="`"),
     Rewrite("Markdown", r"(?m)^(?:#{1,6} +(?!of\b)|> +(?=[^\W\d]\w*\s))", "", needs="[#>] "),
+    Rewrite("Markdown", r"(?m)(?<=\w)\r?\n(?:={3,}|-{3,})[ \t]*\r?$", "", needs="===|---"),
+    Rewrite("Markdown", r"^\s*\| ([^|]+) \|\s*$", r"\1", needs=r"\| "),
+    Rewrite("terminal colours", r"\x1b\[(?!9m)[\d;]{0,20}m", ""),
     Rewrite("wiki markup", r"(?i)\[([biu])\](.{1,2000}?)\[/\1\]", r"\2", needs=r"\[/"),
     Rewrite("wiki markup", r"\[\[(?:[^\[\]|]{1,200}\|)?([^\W\d][^\[\]]{0,200})\]\]", r"\1", needs=r"\[\["),
 )  # fmt: skip
@@ -172,7 +178,7 @@ def _citation(match: Match) -> str:
 
 CITATIONS = Rewrite(
     "citation markers",
-    rf" ?(?:\[\^?{_NUMBERS}\](?:,? ?\[{_NUMBERS}\]){{0,12}}|\[citation needed\]"
+    rf" ?(?:\[\^?{_NUMBERS}\](?:,? ?\[{_NUMBERS}\]){{0,12}}|\[citation needed\]|\[\d[\d:]*†[^\[\]]{{1,80}}\]"
     rf"|\({_AUTHOR_YEAR}(?:; {_AUTHOR_YEAR}){{0,12}}\)|\\cite[pt]?\{{[^{{}}]{{1,200}}\}})"
     rf"|(?<![{SUPERSCRIPTS}{SUBSCRIPTS}])(?:{_RAISED}(?![⁺⁻{SUPERSCRIPTS}]),?[*†‡]*"
     r"|[†‡]+|\*(?![\w*.]))(?<!,)",

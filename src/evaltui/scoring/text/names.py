@@ -6,7 +6,9 @@ from typing import NamedTuple
 from evaltui.scoring.text.explain import Call
 from evaltui.scoring.verdicts import NOISE, UNSURE
 
-_PARTICLES = frozenset("van von der den de del della di da dos du la le el al bin ter ten of".split())
+_PARTICLES = frozenset(
+    "van von der den de del della di da dos du la le el al bin ter ten of".split()
+)
 _SUFFIX = re.compile(r",? (Jr|Sr|II|III)\b\.?")
 _PERSON_FIELDS = frozenset(
     """author authors name names editor editors creator contributor person employee patient
@@ -67,6 +69,7 @@ def compare_names(expected: str, actual: str, field: frozenset[str]) -> Call | N
 def _initials_agree(one: list[str], other: list[str]) -> bool:
     short, long = sorted((one, other), key=len)
     agree = all(
-        x == y or (x[0] == y[0] and 1 in (len(x), len(y))) for x, y in zip(short, long, strict=False)
+        x == y or (x[0] == y[0] and 1 in (len(x), len(y)))
+        for x, y in zip(short, long, strict=False)
     )
     return agree and all(len(part) == 1 for part in long[len(short) :])

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from evaltui.scoring.text.characters import FLATTEN, SUPERSCRIPTS
 from evaltui.scoring.text.rewrite import Match, Rewrite, any_of
-from evaltui.scoring.text.units import CURRENCY_NAMES, CURRENCY_SIGNS, UNIT_NAMES
+from evaltui.scoring.text.units import CURRENCY_NAMES, CURRENCY_SIGNS, SYMBOLS, UNIT_NAMES
 
 _ONES = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen""".split()
@@ -45,6 +45,7 @@ _IN_WORDS = (
 _START = r"(?<![\d.,])"
 _END = r"(?!\d|[.,]\d)"
 _PLAIN = r"\d{1,30}(?:\.\d{1,30})?"
+_PER = "second minute hour day week month year kg kilogram litre liter mL L".split()
 _DIGIT = r"\d"
 _CURRENCY = rf"[{CURRENCY_SIGNS}]|\b[A-Z]{{3}}(?![A-Za-z])"
 
@@ -98,12 +99,20 @@ def _currency_last(match: Match) -> str:
 
 
 NUMBERS = (
+    Rewrite("number format", r"(?<=\d)·(?!10[⁰¹²³⁴-⁹⁻])(?=\d)", ".", needs="·"),
     _grouped(r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}", r"\."),
     _grouped(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2}|\.\d{3}(?=,\d)|(?:\.\d{3}){3}(?=,\d))", ","),
     _grouped(r"[1-9]\d{0,2}(?:[ ']\d{3}){1,6}", "[.,]"),
     Rewrite("number format", rf"{_START}(\d+),(\d+){_END}(?!-[^\W\d])", r"\1.\2", needs=r",\d"),
     Rewrite("number format", r"(?<![\w.)])\.(?=\d)", "0.", needs=r"\.\d"),
     Rewrite("number format", r"(?<=\d)[,.]-(?= |$)", "", needs="[,.]-"),
+    # Only after a whole number or before a measure: alone, 1/2 may be a date or a score.
+    Rewrite(
+        "number format",
+        r"(?<![\d./])(?:(\d{1,4}) ([13])/([248])|([13])/([248])(?= ?(?:cup|ts|tb|tea|tab|in|lb|oz)))(?![\d/])",
+        lambda m: str(int(m[1] or 0) + int(m[2] or m[4]) / int(m[3] or m[5])),
+        needs=r"\d/",
+    ),
     Rewrite("number in words", f"(?i){_IN_WORDS}", _from_words),
     Rewrite(
         "number in words",
@@ -112,6 +121,12 @@ NUMBERS = (
         r"(?<=[一二两三四五六七八九十百千万])(?![一二两三四五六七八九十百千万])",
         lambda m: _from_hanzi(m) if m[0] else "",
         needs="[一二两三四五六七八九十]",
+    ),
+    Rewrite(
+        "number format",
+        r"(?<![\d.])(\d{1,8})万(\d{1,4})(?![\d千])",
+        lambda m: m[1] + m[2].zfill(4),
+        needs="万",
     ),
     Rewrite("number in words", r"\b(\d+) \(\1\)", r"\1", needs=r"\(\d"),
     Rewrite(
@@ -153,6 +168,13 @@ NUMBERS = (
         rf"|{any_of(name for name in UNIT_NAMES if len(name) <= 3)})(?![^\W\d_])",
         lambda m: " " + UNIT_NAMES.get(m[1].lower(), m[1]),
         needs=_DIGIT,
+    ),
+    Rewrite(
+        "unit spelling",
+        rf"(?<=[A-Za-z])(?:[ ·.]({any_of(SYMBOLS | {'d', 'day', 'ha', 'yr'})})-([123])(?!\d)"
+        rf"| per ({any_of(_PER)})\b)",
+        lambda m: f"/{m[1]}{m[2].replace('1', '')}" if m[1] else f"/{UNIT_NAMES.get(m[3], m[3])}",
+        needs=r"-[123]| per ",
     ),
     Rewrite("number in words", rf"(?i)\b(?:{any_of(_ORDINAL)})\b", _ordinal),
 )

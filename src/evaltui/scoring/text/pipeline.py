@@ -45,7 +45,7 @@ SPELLING: tuple[Rewrite, ...] = (
 )
 
 # Identifiers keep their digits as they are: 1e5 and 1,000 may be codes.
-IDENTIFIER_SPELLING = dates.DATES
+IDENTIFIER_SPELLING = (*dates.DATES, *dates.TIMES)
 
 _NOT_SPACES = re.compile("[\x0b\x0c\x1c-\x1f]")
 _TYPOGRAPHY = (characters.DOUBLE_QUOTES, characters.SINGLE_QUOTES, characters.DASHES)

@@ -91,7 +91,9 @@ class TextPair:
             if rewrite.name in self._off:
                 continue
             new_left, new_right = rewrite.apply(left), rewrite.apply(right)
-            if (new_left == left and new_right == right) or rewrite.erases_a_difference(left, right):
+            if (new_left == left and new_right == right) or rewrite.erases_a_difference(
+                left, right
+            ):
                 continue
             self.expected, self.actual = new_left, new_right
             self.applied.append(rewrite)

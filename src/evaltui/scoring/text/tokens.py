@@ -58,14 +58,19 @@ def _is_soft(text: str, at: int, previous: Token | None, grouping: bool) -> bool
         if mark in ".:" and after.isascii() and after.isalnum():
             # .NET and file.txt, but not J.R. or the end.Next
             is_initial = previous is not None and len(previous.text) == 1 and before.isalpha()
-            return is_initial or (before.islower() and not after.islower()) or (
-                mark == ":" and before != ":"
+            return (
+                is_initial
+                or (before.islower() and not after.islower())
+                or (mark == ":" and before != ":")
             )
         is_answer = previous is not None and previous.key in NEGATIONS and after == " "
         return not (is_answer and mark == "," and at + 2 < len(text))
     if mark in "\"'":
-        is_measure = before.isdigit() and text.count(mark, max(0, at - 2000), at) % 2 == 0
-        return not is_measure
+        is_variable = previous is not None and previous.end == at and len(previous.text) == 1
+        is_measure = (
+            before.isdigit() or (is_variable and before.isascii() and before.isalpha())
+        ) and text.count(mark, max(0, at - 2000), at) % 2 == 0
+        return not (is_measure or (mark == "'" == before and after in "( "))
     if mark in "()[]":
         return not grouping
     if mark == "!":

@@ -28,7 +28,7 @@ UNIT_NAMES = _spellings(
 
 CURRENCY_SIGNS = "$€£¥₹₽₩₺₪฿₫"
 CURRENCY_NAMES = _spellings(
-    """$ usd us$ dollar dollars us_dollars; € eur euro euros; £ gbp pounds_sterling;
+    """USD usd us$ us_dollars; $ dollar dollars; € eur euro euros; £ gbp pounds_sterling;
     ₹ inr rupees; ₽ rub руб рублей; ₩ krw; BRL brl r$ reais; JPY jpy yen 円; CNY cny rmb yuan 元;
     PLN pln zł; CHF chf; CAD cad; AUD aud; NZD nzd; SEK sek; NOK nok; DKK dkk; MXN mxn; SGD sgd;
     HKD hkd; ZAR zar; AED aed; CZK czk"""
@@ -41,8 +41,10 @@ SHARED_SIGNS = {
     "kr": {"sek", "nok", "dkk"},
 }
 
-_BASE = "m g s A K mol Hz N Pa J W V F Ω S T H L l M B b eV Wh Ah Bq Gy Sv bps Bps bit Nm t C"
+_BASE = "m g s A K mol Hz N Pa J W V F Ω S T H L l M B b eV Wh Ah Bq Gy Sv bps Bps bit Nm t C U"
+_CYRILLIC = "м г л Вт В А Па Гц Дж Ом Н Б б"
 SYMBOLS = frozenset(
     {prefix + base for prefix in ("", *"pnμmcdkMGT") for base in _BASE.split()}
+    | {prefix + base for prefix in ("", "мк", *"нмкМГ") for base in _CYRILLIC.split()}
     | {"h", "min", "cal", "Cal", "KB", "Kb", "PB", "Pb", "lb", "oz", "ft", "%", "°"}
 ) - {"MM", "MS", "ML", "GM", "dS", "TM", "MH"}

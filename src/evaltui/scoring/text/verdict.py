@@ -72,15 +72,21 @@ def _judge(expected: str, actual: str, rule: FieldRule) -> Judgement:
         findings = [Finding(*call)]
         if call[0] is not NOISE:
             places = _compare_words(pair, one, other, rule)
-            findings += [Finding(*call, f.expected, f.actual) for f in places if f.verdict is not NOISE]
+            findings += [
+                Finding(*call, f.expected, f.actual) for f in places if f.verdict is not NOISE
+            ]
         return _conclude(pair, findings, one, other, rule)
 
-    if [token.key for token in one] != [token.key for token in other]:
+    findings = _compare_words(pair, one, other, rule)
+    if (
+        any(finding.verdict is not NOISE for finding in findings)
+        or "(" in expected[:2] + actual[:2]
+    ):
         before = len(pair.applied)
         pair.normalize(pipeline.IDENTIFIER_SPELLING if rule.is_identifier else pipeline.SPELLING)
         if len(pair.applied) > before:
             one, other = tokenize(pair.expected), tokenize(pair.actual)
-    findings = _compare_words(pair, one, other, rule)
+            findings = _compare_words(pair, one, other, rule)
     if pair.expected != pair.actual and (call := _overrule(pair, findings, rule)):
         places = [f for f in findings if f.verdict is not NOISE] or [Finding(*call)]
         findings = [Finding(*call, f.expected, f.actual) for f in places]
@@ -109,21 +115,24 @@ def _compare_words(
                 if reason in rule.off:
                     verdict, reason = UNSURE, "added clause" if added else "trimmed clause"
                 span = _span(edge.tokens)
-                findings.append(Finding(verdict, reason, *((None, span) if added else (span, None))))
+                findings.append(
+                    Finding(verdict, reason, *((None, span) if added else (span, None)))
+                )
             kept = [index for index, token in enumerate(short) if token.kind != "soft"]
             short, long = short[kept[0] : kept[-1] + 1], long[core[0] : core[1]]
             one, other = (short, long) if added else (long, short)
-    findings += _differences(pair, one, other, rule)
-    real = [finding for finding in findings if finding.verdict is WRONG]
+    inner = list(_differences(pair, one, other, rule))
+    findings += inner
+    real = [finding for finding in inner if finding.verdict is WRONG]
     if real and len(one) < 500 and _keys(one) == _keys(other) and real[0].reason not in _IN_PLACE:
         return [f._replace(reason="roles swapped") if f in real else f for f in findings]
     return findings
 
 
-_IN_PLACE = ("unit", "letter case", "fragment", "buried in a dump")
+_IN_PLACE = ("unit", "letter case")
 
 
-def _keys(tokens: list[Token]) -> Counter[str] | list[str]:
+def _keys(tokens: list[Token]) -> Counter[str]:
     return Counter(token.key for token in solid(tokens))
 
 
@@ -187,7 +196,11 @@ def _conclude(
         all_or_nothing = rule.kind is Kind.STRICT
         f1 = float(verdict is NOISE) if all_or_nothing else similarity.overlap(one, other)
         scores = Scores(0.0, f1, similarity.fuzzy(one, other))
-    if verdict is UNSURE and scores.fuzzy < rule.threshold and _NEED_THRESHOLD.intersection(reasons):
+    if (
+        verdict is UNSURE
+        and scores.fuzzy < rule.threshold
+        and _NEED_THRESHOLD.intersection(reasons)
+    ):
         verdict, reasons = WRONG, ["under threshold"]
     return Judgement(
         verdict,

@@ -54,10 +54,12 @@ def _instant(text: str) -> datetime | None:
 
 def _accounting(bracketed: str, other: str, rule: FieldRule) -> Call | None:
     """In accounts, (250.00) is minus 250."""
-    match = re.fullmatch(rf"[{CURRENCY_SIGNS}]?\(([\d.]+)( \S{{1,3}})?\)( \S{{1,3}})?", bracketed)
+    match = re.fullmatch(
+        rf"[{CURRENCY_SIGNS}]?\([{CURRENCY_SIGNS}]?([\d.,]+)( \S{{1,3}})?\)( \S{{1,3}})?", bracketed
+    )
     if not match or other.startswith("("):
         return None
-    if other.lstrip("-").split(" ")[0] != match[1]:
+    if other.lstrip("-" + CURRENCY_SIGNS).split(" ")[0] != match[1]:
         return None
     is_money = match[2] or match[3] or re.search(r"\.\d\d$", match[1])
     if other.startswith("-") or is_money or rule.name_words & _MONEY_NAMES:

@@ -1,0 +1,3 @@
+from evaltui.cli.main import main
+
+main()

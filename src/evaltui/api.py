@@ -1,0 +1,53 @@
+"""The Python API. Its results have the shape of the JSON report."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from evaltui.model.errors import InputError
+from evaltui.model.options import Options
+from evaltui.model.records import Record
+from evaltui.reports import json_report
+from evaltui.reports.report import Report
+from evaltui.review.session import open_review
+from evaltui.sources.formats import Format, Log, LogFile
+
+__all__ = ["Comparison", "Format", "InputError", "Log", "LogFile", "Record", "compare"]
+
+_PathLike = str | os.PathLike[str]
+
+
+class Comparison:
+    """Two runs, compared. Made by `compare`."""
+
+    def __init__(self, report: dict[str, Any]) -> None:
+        self._report = report
+        self.counts: dict[str, int] = report["counts"]
+        self.checks: list[dict[str, Any]] = report["checks"]
+        self.causes: list[dict[str, Any]] = report["causes"]
+        self.cases: list[dict[str, Any]] = report["cases"]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `evaltui compare --format json` prints."""
+        return self._report
+
+
+def compare(
+    a: _PathLike,
+    b: _PathLike,
+    *,
+    truth: _PathLike | None = None,
+    config: _PathLike | None = None,
+    review: _PathLike | None = None,
+    mapping: Mapping[str, str] | None = None,
+    prevalence: float | None = None,
+    include_same: bool = False,
+) -> Comparison:
+    """Compare baseline A with candidate B. Bad input raises InputError; an unreadable file, OSError."""
+    truth_path, config_path, review_path = (Path(p) if p else None for p in (truth, config, review))
+    options = Options(truth_path, config_path, review_path, dict(mapping or {}), prevalence)
+    report = Report(open_review(os.fspath(a), os.fspath(b), options), include_same)
+    return Comparison(orjson.loads(b"".join(json_report.render(report))))

@@ -1,0 +1,167 @@
+"""compare, gate, demo, history and init."""
+
+import gc
+import os
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evaltui.cli.options import PATH, REPORT_FORMATS, project_options, report_options
+from evaltui.cli.output import choose_format, progress_bar, say, warn, write, write_lines
+from evaltui.model.errors import InputError
+from evaltui.model.options import Options
+
+if TYPE_CHECKING:
+    from evaltui.reports.report import Report
+    from evaltui.review.session import Review
+
+_DEMO_RUNS = ("v12", "v13")
+
+
+def load(a: str, b: str | None, options: Options) -> "Review":
+    """A review for a command that prints and exits."""
+    gc.disable()  # loading makes millions of objects and next to no cycles
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are too small to share out
+    from evaltui.review.session import open_review
+
+    with progress_bar("scoring") as progress:
+        review = open_review(a, b, options, progress=progress, may_fork=True)
+    warn(review.warnings)
+    return review
+
+
+def _print(report: "Report", form: str) -> None:
+    module = import_module(f"evaltui.reports.{'json_report' if form == 'json' else form}")
+    (write_lines if form == "text" else write)(module.render(report))
+
+
+def _compare(a: str, b: str | None, options: Options, form: str | None, include_same: bool) -> None:
+    if (form := choose_format(form)) == "tui":
+        from evaltui.cli.screen import show_review
+
+        show_review(a, b, options, include_same)
+    else:
+        from evaltui.reports.report import Report
+
+        _print(Report(load(a, b, options), include_same), form)
+
+
+_ANY_FORMAT = click.option(
+    "--format", "form", type=click.Choice(["tui", *REPORT_FORMATS], case_sensitive=False),
+    help="[default: tui on a terminal, else text]",
+)  # fmt: skip
+
+
+@click.command()
+@report_options
+@_ANY_FORMAT
+@project_options
+def compare(a: str, b: str | None, options: Options, form: str | None, include_same: bool) -> None:
+    """Show what moved from baseline A to candidate B.
+
+    A run is a folder, a file of results or a framework's log. Give one folder of runs alone to
+    compare its newest two.
+    """
+    _compare(a, b, options, form, include_same)
+
+
+@click.command()
+@report_options
+@click.option(
+    "--fail-on",
+    metavar="STATUS,...",
+    help="Statuses, and `significant`. [default: regressed,error,removed]",
+)
+@click.option(
+    "--format", "form", type=click.Choice(REPORT_FORMATS, case_sensitive=False), default="text"
+)
+@project_options
+def gate(
+    a: str, b: str | None, options: Options, form: str, include_same: bool, fail_on: str | None
+) -> None:
+    """Exit 1 if B has a regression that nobody marked noise or waived."""
+    from evaltui.comparison.gate import read_fail_on
+    from evaltui.reports.report import Report
+
+    chosen = None if fail_on is None else read_fail_on(fail_on.split(","), "--fail-on")
+    if chosen is not None and not chosen:
+        raise InputError("names no status", "Give one, such as regressed.", "--fail-on")
+    review = load(a, b, options)
+    policy = review.project.config.policy
+    result = review.gate(replace(policy, fail_on=chosen) if chosen else policy)
+    report = Report(review, include_same, result)
+    _print(report, form)
+    if form != "text":
+        say("\n".join(report.gate_lines[:20]))
+    if not result.passed:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@_ANY_FORMAT
+def demo(form: str | None) -> None:
+    """Compare two invented sample runs, on a scratch copy."""
+    import shutil
+    import tempfile
+
+    package = Path(__file__).parents[1]
+    samples = package / "samples" if (package / "samples").is_dir() else package.parents[1]
+    scratch = Path(tempfile.mkdtemp(prefix="evaltui-demo-"))
+    for folder in ("sample_runs", "ground_truth"):
+        shutil.copytree(samples / folder, scratch / folder, copy_function=shutil.copyfile)
+    shutil.copyfile(samples / "evaltui.toml", scratch / "evaltui.toml")
+    os.chdir(scratch)
+    a, b = (f"sample_runs/{name}" for name in _DEMO_RUNS)
+    _compare(a, b, Options(), form, include_same=False)
+    say(f"The scratch copy is in {scratch}")
+
+
+@click.command()
+@click.argument("folder", metavar="RUNS_DIR", type=PATH)
+@click.option("--case", metavar="CHECK/CASE", help="Show one case across all runs.")
+@click.option("--format", "form", type=click.Choice(["tui", "text", "json"], case_sensitive=False))
+@project_options
+def history(folder: Path, options: Options, case: str | None, form: str | None) -> None:
+    """Score every run in a folder against today's ground truth."""
+    from evaltui.reports import history as report
+    from evaltui.sources.history import read_history
+
+    form = choose_format(form or ("text" if case else None))
+    with progress_bar("scoring runs") as progress:
+        found = read_history(folder, options, progress)
+    warn(found.warnings)
+    if form == "tui":
+        from evaltui.cli.screen import show_history
+
+        show_history(found, folder, options)
+    elif form == "json":
+        write([report.as_json(found, case)])
+    else:
+        write_lines(report.trail_lines(found, case) if case else report.overview(found))
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b", required=False)
+@click.option("--out", type=PATH, default="evaltui.toml", metavar="FILE", show_default=True)
+@project_options
+def init(a: str, b: str | None, options: Options, out: Path) -> None:
+    """Write an evaltui.toml with the key mapping and the inferred field rules."""
+    from evaltui.sources.locate import open_project
+    from evaltui.sources.opening import split_column
+    from evaltui.sources.starter import starter_config
+
+    if out.exists():
+        raise InputError("this file exists", "Move it away, or pass --out.", str(out))
+    project = open_project(a, b, options)
+    warn(project.warnings)
+    out.write_text(starter_config(project, out.parent), encoding="utf-8")
+    say(f"Wrote {out}: {project.b.layout}; {project.pairing}.")
+    if out.resolve().parent not in split_column(project.b.info.path)[0].resolve().parents:
+        say(f"It is not above run B, so pass --config {out} to use it.")
+
+
+COMMANDS = (compare, gate, demo, history, init)

@@ -1,0 +1,92 @@
+"""The options that every command on two runs shares."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from evaltui.model.options import ROLES, Options
+
+PATH = click.Path(path_type=Path)
+RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
+REPORT_FORMATS = ("text", "json", "markdown", "html", "junit")
+
+Command = Callable[..., None]
+
+
+def _read_mapping(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    mapping = {
+        role.strip().lower(): key for role, _, key in (pair.partition("=") for pair in pairs)
+    }
+    if not all(role in ROLES and key for role, key in mapping.items()):
+        raise click.BadParameter(f"write ROLE=KEY, where ROLE is one of {', '.join(ROLES)}")
+    return mapping
+
+
+_PROJECT_FLAGS = (
+    click.option(
+        "--truth", type=PATH, metavar="DIR", help="[default: the nearest ground_truth/ above B]"
+    ),
+    click.option(
+        "--config", type=PATH, metavar="FILE", help="[default: the nearest evaltui.toml above B]"
+    ),
+    click.option(
+        "--review",
+        type=PATH,
+        metavar="FILE",
+        help="[default: evaltui-review.jsonl beside the ground truth]",
+    ),
+    click.option(
+        "--map",
+        "mapping",
+        multiple=True,
+        metavar="ROLE=KEY",
+        callback=_read_mapping,
+        help="Which key holds what, as in --map output=llm.raw.",
+    ),
+)
+
+
+def project_options(command: Command) -> Command:
+    """Adds the flags, and hands them to the command as one `options`."""
+
+    @wraps(command)
+    def with_options(
+        truth: Path | None,
+        config: Path | None,
+        review: Path | None,
+        mapping: dict[str, str],
+        **rest: Any,
+    ) -> None:
+        command(
+            options=Options(truth, config, review, mapping, rest.pop("prevalence", None)), **rest
+        )
+
+    decorated: Command = with_options
+    for option in reversed(_PROJECT_FLAGS):
+        decorated = option(decorated)
+    return decorated
+
+
+def two_runs(command: Command) -> Command:
+    return click.argument("a")(click.argument("b")(command))
+
+
+def report_options(command: Command) -> Command:
+    for option in (
+        click.option(
+            "--prevalence",
+            type=RATE,
+            metavar="P",
+            help="The real rate of true, to re-weight precision.",
+        ),
+        click.option(
+            "--all", "include_same", is_flag=True, help="List the cases that did not move, too."
+        ),
+        click.argument("b", required=False),
+        click.argument("a"),
+    ):
+        command = option(command)
+    return command

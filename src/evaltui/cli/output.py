@@ -1,0 +1,69 @@
+"""Reports go to stdout; messages and progress go to stderr."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from evaltui.model.display import visible_lines
+from evaltui.model.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+
+def say(message: str) -> None:
+    print(visible_lines(message), file=sys.stderr, flush=True)
+
+
+def warn(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        say(f"warning: {warning}")
+
+
+def write(chunks: Iterable[bytes]) -> None:
+    sys.stdout.buffer.writelines(chunks)
+    sys.stdout.buffer.flush()
+
+
+def write_lines(lines: "Iterable[Text]") -> None:
+    if not sys.stdout.isatty():
+        write(f"{line.plain.rstrip()}\n".encode() for line in lines)
+        return
+    from rich.console import Console
+
+    console = Console(soft_wrap=True)
+    for line in lines:
+        console.print(line)
+
+
+def choose_format(given: str | None) -> str:
+    has_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    if given == "tui" and not has_terminal:
+        raise InputError("the screen needs a terminal", "Use --format text or json.")
+    return given or ("tui" if has_terminal else "text")
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[..., None]]:
+    """Yields a function of (done, total, note). It draws nothing without a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+    columns = (
+        TextColumn(label),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TextColumn("{task.description}"),
+    )
+    # No refresh thread: scoring may fork.
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, auto_refresh=False
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda done, total, note="": bar.update(
+            task, completed=done, total=total, description=note, refresh=True
+        )

@@ -1,0 +1,132 @@
+"""mark, correct and corrections: the screen's triage, for scripts."""
+
+import click
+
+from evaltui.cli.comparing import load
+from evaltui.cli.options import project_options, two_runs
+from evaltui.cli.output import say, warn, write
+from evaltui.model.display import count, visible
+from evaltui.model.options import Options
+
+_CASE = click.argument("name", metavar="CHECK/CASE")
+
+
+@click.command()
+@two_runs
+@_CASE
+@click.option(
+    "--as",
+    "word",
+    required=True,
+    type=click.Choice(["real", "noise", "waived"], case_sensitive=False),
+)
+@click.option("--note", default="", metavar="TEXT")
+@project_options
+def mark(a: str, b: str, name: str, options: Options, word: str, note: str) -> None:
+    """Decide a moved case."""
+    from evaltui.review.session import open_review
+
+    review = open_review(a, b, options, only=name)
+    warn(review.warnings)
+    (case,) = review.outcome.cases.values()
+    review.decide(case, word, note)
+    say(f"Marked {case.key} {word} in {review.journal.path}")
+
+
+@click.command()
+@two_runs
+@_CASE
+@click.option(
+    "--path",
+    "pointer",
+    required=True,
+    metavar="POINTER",
+    help="A JSON Pointer; '' is the whole value, and /- the end of a list.",
+)
+@click.option(
+    "--side",
+    type=click.Choice(["expected", "a", "b"], case_sensitive=False),
+    default="expected",
+    help="Whose value the pointer leads into.",
+)
+@click.option(
+    "--take", type=click.Choice(["a", "b"], case_sensitive=False), help="Take that run's value."
+)
+@click.option("--value", metavar="JSON", help="Use this value.")
+@click.option("--delete", is_flag=True, help="Remove the key or item.")
+@click.option(
+    "--write",
+    "at_once",
+    is_flag=True,
+    help="Write this case's corrections now, instead of leaving them pending.",
+)
+@project_options
+def correct(
+    a: str,
+    b: str,
+    name: str,
+    options: Options,
+    pointer: str,
+    side: str,
+    take: str | None,
+    value: str | None,
+    delete: bool,
+    at_once: bool,
+) -> None:
+    """Correct a case's ground truth."""
+    from evaltui.reports.changes import correction_preview
+    from evaltui.reports.phrases import FIRST_FILE
+    from evaltui.review.requests import requested_edit
+    from evaltui.review.session import open_review
+
+    if (take is not None) + (value is not None) + delete != 1:
+        raise click.UsageError("give exactly one of --take, --value and --delete")
+    review = open_review(a, b, options, with_pending=True, only=name)
+    warn(review.warnings)
+    (key,) = review.outcome.cases
+    detail = review.detail(key)
+    review.correct(detail, requested_edit(detail, pointer, side, take, value))
+    say("\n".join(correction_preview(review.corrections.of(key))))
+    if at_once:
+        review.write([key])
+    say("Written." if at_once else "Pending. Write it with `evaltui corrections A B --write`.")
+    warn([FIRST_FILE] * review.project.a_is_reference)
+
+
+@click.command()
+@two_runs
+@click.option("--write", "action", flag_value="write", help="Write them to the ground truth.")
+@click.option(
+    "--patch", "action", flag_value="patch", help="Print them as a patch for `git apply`."
+)
+@click.option("--discard", "action", flag_value="discard", help="Drop them.")
+@project_options
+def corrections(a: str, b: str, options: Options, action: str | None) -> None:
+    """List the pending corrections, or write, export or drop them."""
+    from evaltui.reports.changes import correction_preview
+    from evaltui.review.patch import make_patch
+
+    review = load(a, b, options)
+    if action == "write":
+        say(f"Wrote {count(len(review.write()), 'truth file')}.")
+    elif action == "discard":
+        say(f"Dropped the corrections to {count(len(review.discard()), 'case')}.")
+    elif not (pending := review.corrections.pending()):
+        say("No correction is pending.")
+    elif action == "patch":
+        write([make_patch(pending, review.project.truth.root)])
+    else:
+        write(f"{visible(line)}\n".encode() for one in pending for line in correction_preview(one))
+
+
+@click.command()
+@two_runs
+@click.option("--redo", is_flag=True, help="Bring back what was last undone.")
+@project_options
+def undo(a: str, b: str, options: Options, redo: bool) -> None:
+    """Take back your latest decision, correction or write."""
+    review = load(a, b, options)
+    say(f"Redid {review.redo()[0]}" if redo else f"Undid {review.undo()[0]}")
+
+
+COMMANDS = (mark, correct, corrections, undo)

@@ -1,0 +1,122 @@
+"""run."""
+
+import signal
+from pathlib import Path
+
+import click
+
+from evaltui.cli.options import PATH
+from evaltui.cli.output import progress_bar, say, warn
+from evaltui.model.errors import InputError
+
+
+@click.command()
+@click.option(
+    "--inputs", type=PATH, metavar="DIR", help="Documents, as <check>/<case>.* or <case>.*."
+)
+@click.option("--out", type=PATH, metavar="RUN", required=True, help="The run's folder.")
+@click.option(
+    "--prompt",
+    "prompts",
+    type=PATH,
+    metavar="PATH",
+    multiple=True,
+    help="A prompt file or folder to keep with the run.",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 256), metavar="N", help="Calls at once. [default: 4]"
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0),
+    metavar="SECONDS",
+    help="For each call; 0 is none. [default: 600]",
+)
+@click.option("--retries", type=click.IntRange(0, 100), metavar="N", help="[default: 0]")
+@click.option(
+    "--repeat", type=click.IntRange(1, 1000), metavar="N", default=1, help="Attempts at each case."
+)
+@click.option("--check", "checks", multiple=True, metavar="NAME", help="Run only these checks.")
+@click.option("--model", metavar="NAME", help="Recorded in run.json.")
+@click.option("--prompt-version", metavar="NAME", help="Recorded in run.json.")
+@click.option(
+    "--truth",
+    type=PATH,
+    metavar="DIR",
+    help="[default: the nearest ground_truth/ above RUN or DIR]",
+)
+@click.option(
+    "--config", type=PATH, metavar="FILE", help="[default: the nearest evaltui.toml above RUN]"
+)
+@click.argument("command", nargs=-1)
+def run(
+    inputs: Path | None,
+    out: Path,
+    prompts: tuple[Path, ...],
+    jobs: int | None,
+    timeout: float | None,
+    retries: int | None,
+    repeat: int,
+    checks: tuple[str, ...],
+    model: str | None,
+    prompt_version: str | None,
+    truth: Path | None,
+    config: Path | None,
+    command: tuple[str, ...],
+) -> None:
+    """Make a run: call COMMAND for each document and keep its stdout.
+
+    Put COMMAND after --. The arguments {check}, {case} and {input} are filled in; no shell is
+    used. COMMAND may be a Python module:function. Give the same command again to resume.
+    """
+    from evaltui.runner.execute import execute
+    from evaltui.runner.folder import RunFolder, read_prompts
+    from evaltui.runner.jobs import plan_jobs
+    from evaltui.runner.pipeline import Pipeline
+    from evaltui.sources.config import find_config
+    from evaltui.sources.durable import locked
+    from evaltui.sources.locate import find_truth
+
+    settings = find_config(config, out)
+    stored, home = settings.run, settings.path.parent if settings.path else Path()
+    inputs = inputs or (home / stored["inputs"] if "inputs" in stored else None)
+    if inputs is None:
+        raise InputError("no inputs were given", "Pass --inputs DIR, or set inputs under [run].")
+    words = list(command or stored.get("command", ()))
+    pipeline = Pipeline(
+        words,
+        stored.get("timeout", 600) if timeout is None else timeout,
+        stored.get("retries", 0) if retries is None else retries,
+    )
+    expected = find_truth(truth, settings, out)
+    planned, warnings = plan_jobs(
+        inputs, expected if expected.size else find_truth(truth, settings, inputs), checks, repeat
+    )
+    warn(pipeline.warnings + warnings)
+    details = {
+        "model": model or stored.get("model"),
+        "prompt_version": prompt_version,
+        "command": words,
+        "repeat": repeat,
+    }
+    texts = read_prompts(prompts or [home / path for path in stored.get("prompt", ())])
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the jobs are ended too
+
+    with locked(out, timeout=0), progress_bar("running") as progress:
+        folder = RunFolder(out, details, texts)
+        if folder.done:
+            say(f"Resuming: {len(folder.done)} of {len(planned)} are done.")
+
+        def report() -> None:
+            progress(len(folder.done), len(planned), f"{sum(folder.done.values())} failed")
+
+        report()
+        try:
+            execute(planned, pipeline, folder, jobs or stored.get("jobs", 4), report)
+        except KeyboardInterrupt:
+            say(f"{len(folder.done)} of {len(planned)} are saved. The same command resumes.")
+            raise
+    say(f"Wrote {out}: {len(folder.done)} results, {sum(folder.done.values())} failed.")
+
+
+COMMANDS = (run,)

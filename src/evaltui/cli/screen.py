@@ -1,0 +1,72 @@
+"""Starts the screens, and wires in what the tui layer may not import."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evaltui.cli.output import warn, write
+from evaltui.model.display import visible
+from evaltui.model.options import Options
+from evaltui.tui.app import ReviewApp
+from evaltui.tui.base import Consultation
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from evaltui.comparison.results import CaseResult
+    from evaltui.review.session import Review
+    from evaltui.sources.history import History
+
+
+def review_app(a: str, b: str | None, options: Options, include_same: bool = False) -> ReviewApp:
+    def load(progress: "Callable[[int, int], None]") -> "Review":
+        from evaltui.review.session import open_review
+
+        return open_review(a, b, options, with_pending=True, progress=progress)
+
+    return ReviewApp(load, _consult, "all" if include_same else "moved")
+
+
+def _consult(review: "Review", case: "CaseResult") -> Consultation:
+    import os
+
+    from evaltui.judge.batch import Batch
+    from evaltui.judge.providers import DEFAULT_MODEL, Provider
+    from evaltui.judge.questions import unsure_questions
+    from evaltui.model.errors import InputError
+
+    if not (questions := unsure_questions(review, [case])):
+        raise InputError("this case has no unsure field to ask about")
+    provider = Provider(os.environ.get("EVALTUI_JUDGE_MODEL") or DEFAULT_MODEL)
+    batch = Batch(questions, provider, review.audit_path)
+
+    def send() -> list[str]:
+        batch.run(workers=4)
+        return batch.warnings
+
+    return Consultation(batch.announcement, send)
+
+
+def show_review(a: str, b: str | None, options: Options, include_same: bool) -> None:
+    app = review_app(a, b, options, include_same)
+    app.run_to_end()
+    if review := app.review:
+        from evaltui.reports import phrases
+
+        names = f"{review.project.a.info.name} -> {review.project.b.info.name}"
+        lines = [f"{names}: {phrases.counts(review)}", *phrases.review_state(review)]
+        lines += [f"saved in {review.journal.path}"] * bool(review.journal.actions)
+        warn(review.warnings)
+        write(f"{visible(line)}\n".encode() for line in lines)
+
+
+def show_history(history: "History", folder: Path, options: Options) -> None:
+    from evaltui.sources.history import read_history
+    from evaltui.tui.history import HistoryApp
+
+    while True:
+        app = HistoryApp(history)
+        app.run_to_end()
+        if app.chosen is None:
+            return
+        show_review(*app.chosen, options, include_same=False)
+        history = read_history(folder, options)  # the ground truth may have been corrected

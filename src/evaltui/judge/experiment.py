@@ -1,0 +1,127 @@
+"""A sample laid out as an ordinary project, with the matcher as one run and the judge as another."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+from evaltui.judge.matcher import match
+from evaltui.judge.pool import FROM_REVIEW, Pair, read_pool
+from evaltui.judge.prompt import MAX_TEXT, SYSTEM
+from evaltui.model import own_json
+from evaltui.model.errors import InputError
+from evaltui.model.values import Json, json_text
+from evaltui.sources import config, files
+from evaltui.sources.audit import Call
+from evaltui.sources.durable import replace_file
+from evaltui.sources.ids import file_name
+from evaltui.sources.opening import DETAILS, OUTPUTS, PROMPTS, RUN_VERSION
+from evaltui.sources.truth import FOLDER_NAME
+
+CHECK = "match"
+PAIRS = "pairs.jsonl"
+_CONFIG = """\
+version = {version}
+truth = "{truth}"
+
+# {matches} of the pool's {pairs} pairs match. Precision is also reported at that rate.
+[[rule]]
+path = "/match"
+{prevalence}
+
+# What the judge says beside its verdict is shown, and not scored.
+[[rule]]
+path = "/confidence"
+ignore = true
+
+[[rule]]
+path = "/rationale"
+ignore = true
+"""
+_CAUTION = (
+    "these pairs come from review decisions, so the scorer's own output selected them;"
+    " the figures do not hold for pairs in general"
+)
+
+
+def write_sample(
+    out: Path, sample: list[Pair], pool: list[Pair], threshold: float, seed: int
+) -> None:
+    if out.exists() and any(out.iterdir()):
+        raise InputError("this folder is not empty", "Choose a new folder for --out.", str(out))
+    (out / FOLDER_NAME / CHECK).mkdir(parents=True)
+    for pair in sample:
+        path = out / FOLDER_NAME / CHECK / f"{file_name(pair.id)}.json"
+        path.write_bytes(own_json.dumps({"match": pair.match}, indent=True) + b"\n")
+    (out / PAIRS).write_bytes(_lines([asdict(pair) for pair in sample]))
+    matches = sum(pair.match for pair in pool)
+    rate = f"prevalence = {matches / len(pool)!r}" if 0 < matches < len(pool) else ""
+    text = _CONFIG.format(
+        version=config.VERSION, truth=FOLDER_NAME, matches=matches, pairs=len(pool), prevalence=rate
+    )
+    (out / config.FILE_NAME).write_text(text, encoding="utf-8")
+    verdicts = [match(pair, threshold) for pair in sample]
+    details: dict[str, Json] = {
+        "model": "matcher",
+        "seed": seed,
+        "saw": "; or ".join(sorted({s for _, s in verdicts})),
+    }
+    if any(FROM_REVIEW in pair.tags for pair in sample):
+        details["caution"] = _CAUTION
+    rows = [
+        _row(p, {"output": {"match": found}})
+        for p, (found, _) in zip(sample, verdicts, strict=True)
+    ]
+    _write_run(out / "runs" / "matcher", rows, details)
+
+
+def read_sample(folder: Path) -> list[Pair]:
+    if not (folder / PAIRS).is_file():
+        raise InputError(
+            f"no {PAIRS} is here", "Make a sample with `evaltui judge sample`.", str(folder)
+        )
+    return read_pool(folder / PAIRS)[0]
+
+
+def write_judge_run(folder: Path, pairs: list[Pair], calls: list[Call], model: str) -> Path:
+    """Into runs/judge, unless another model's run is there."""
+    run = folder / "runs" / "judge"
+    earlier = files.read_json(run / DETAILS) if (run / DETAILS).exists() else None
+    if earlier is not None and (
+        not isinstance(earlier, dict) or earlier.get("model_asked") != model
+    ):
+        run = run.with_name("judge-" + re.sub(r"[^\w.-]", "-", model))
+    rows = [
+        # A tag splits every figure, so this gives accuracy by stated confidence.
+        _row(pair, {"output": call.verdict}, f"confidence={call.verdict['confidence']}")
+        | {"model": call.model_answered}
+        if call.verdict
+        else _row(pair, {"error": call.error}) | {"model": call.model_answered}
+        for pair, call in zip(pairs, calls, strict=True)
+    ]
+    details = {
+        "model": ", ".join(sorted({call.model_answered for call in calls if call.model_answered}))
+        or model,
+        "model_asked": model,
+        "created": min(call.at for call in calls),
+        "saw": f"the two values alone, each text cut to {MAX_TEXT:,} characters",
+    }
+    _write_run(run, rows, details)
+    (run / PROMPTS).mkdir(exist_ok=True)
+    replace_file(run / PROMPTS / "judge.txt", SYSTEM.encode())
+    return run
+
+
+def _row(pair: Pair, result: dict[str, Json], *tags: str) -> dict[str, Json]:
+    return {"check": CHECK, "case": pair.id, **result, "tags": [*pair.tags, *tags]}
+
+
+def _lines(rows: list[dict[str, Json]]) -> bytes:
+    return "".join(json_text(row) + "\n" for row in rows).encode()
+
+
+def _write_run(run: Path, rows: list[dict[str, Json]], details: dict[str, Json]) -> None:
+    run.mkdir(parents=True, exist_ok=True)
+    replace_file(
+        run / DETAILS, own_json.dumps({"evaltui_run": RUN_VERSION} | details, indent=True) + b"\n"
+    )
+    replace_file(run / OUTPUTS, _lines(rows))

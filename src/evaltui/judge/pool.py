@@ -1,0 +1,97 @@
+"""A pool of labelled pairs: reading one, and exporting one from a review."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaltui.judge.questions import field_values
+from evaltui.model.errors import InputError
+from evaltui.model.values import Json, fingerprint
+from evaltui.review.session import Review
+from evaltui.scoring.verdicts import EXACT, NOISE
+from evaltui.sources.columns import as_tags, plain_name
+from evaltui.sources.ids import as_id
+from evaltui.sources.tables import LineTable
+
+FROM_REVIEW = "from-review"
+
+
+@dataclass(frozen=True)
+class Pair:
+    id: str
+    left: Json
+    right: Json
+    match: bool
+    records: tuple[str, ...]
+    tags: tuple[str, ...] = ()
+    matcher: bool | None = None
+    field: str | None = None
+
+
+def read_pool(path: Path) -> tuple[list[Pair], list[str]]:
+    if not path.is_file():
+        raise InputError("no such pool", "Give a JSONL file of labelled pairs.", str(path))
+    table = LineTable(path)
+    pairs, places = [], dict[str, str]()
+    for index in range(len(table)):
+        where = table.where(index)
+        pair = _pair({plain_name(key): value for key, value in table.row(index).items()}, where)
+        if places.setdefault(pair.id.casefold(), where) != where:
+            raise InputError(
+                f"the id {pair.id!r} is also at {places[pair.id.casefold()]}",
+                "Make ids unique.",
+                where,
+            )
+        pairs.append(pair)
+    if not pairs:
+        raise InputError("the pool holds no pairs", "Check the path.", str(path))
+    return pairs, table.warnings
+
+
+def _pair(row: dict[str, Json], where: str) -> Pair:
+    name = as_id(row.get("id"))
+    if name is None or not {"left", "right", "match"} <= row.keys():
+        raise InputError(
+            "a pair needs id, left, right and match", "Add what this one lacks.", where
+        )
+    match, matcher = _label(row["match"], where), row.get("matcher")
+    named = row.get("records") or []
+    records = [as_id(record) for record in named] if isinstance(named, list) else [None]
+    if None in records:
+        raise InputError("records must be a list of ids", 'Write it as ["a:1", "b:7"].', where)
+    return Pair(
+        name,
+        row["left"],
+        row["right"],
+        match,
+        # With no ids, a record is known by its content.
+        tuple(filter(None, records)) or (fingerprint(row["left"]), fingerprint(row["right"])),
+        as_tags(row.get("tags")),
+        None if matcher is None else _label(matcher, where),
+        as_id(row.get("field")),
+    )
+
+
+def _label(value: Json, where: str) -> bool:
+    word = str(value).strip().lower()
+    if word not in ("true", "false", "1", "0"):
+        raise InputError(f"{value!r} is not a label", "Write true or false.", where)
+    return word in ("true", "1")
+
+
+def pairs_from_review(review: Review) -> Iterator[dict[str, Json]]:
+    """A field marked noise is a match and one marked real is not. A waiver says neither."""
+    for case in review.outcome.moved():
+        decisions = review.decisions(case)
+        marked = [f for f in case.moved_fields if decisions.mark_of(f) in ("noise", "real")]
+        for field, left, right in field_values(review, case, marked):
+            yield {
+                "id": f"{case.key}{field.path}{'+' * field.is_extra}",
+                "field": field.pattern.replace("/*", "").rpartition("/")[2],
+                "left": left,
+                "right": right,
+                "match": decisions.mark_of(field) == "noise",
+                "matcher": field.b.verdict in (EXACT, NOISE),
+                "records": [case.group or case.key.case],
+                "tags": [FROM_REVIEW, *case.tags],
+            }

@@ -1,0 +1,155 @@
+"""One call to a model through its maker's SDK. There is no fallback to another model."""
+
+import os
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import urlsplit
+
+from evaltui.judge.prompt import SCHEMA, SYSTEM
+from evaltui.model.errors import InputError
+
+if TYPE_CHECKING:
+    from anthropic import Anthropic
+    from openai import OpenAI
+
+DEFAULT_MODEL = "claude-haiku-4-5"
+_MAX_TOKENS = 4_096  # thinking counts towards it
+# Later versions of Anthropic's API refuse a temperature, and the SDK has dropped the argument.
+_VERSION_WITH_TEMPERATURE = {"anthropic-version": "2023-06-01"}
+_TAKES_TEMPERATURE = re.compile(r"claude-(?:haiku-4|sonnet-4-5)")
+_OPENAI_REASONS = re.compile(r"o\d|gpt-(?:[5-9]|\d\d)(?!.*turbo)")
+_HOMES = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+
+
+class Answer(NamedTuple):
+    model: str
+    text: str
+    problem: str | None
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+@dataclass(frozen=True)
+class Provider:
+    model: str = DEFAULT_MODEL
+    base_url: str | None = None
+    timeout: float = 60.0
+    retries: int = 2
+
+    @property
+    def _sdk(self) -> str:
+        return "anthropic" if self.model.startswith("claude") else "openai"
+
+    @property
+    def _url(self) -> str:
+        return self.base_url or os.environ.get(f"{self._sdk.upper()}_BASE_URL") or _HOMES[self._sdk]
+
+    @property
+    def _key(self) -> str:
+        return os.environ.get(f"{self._sdk.upper()}_API_KEY", "").strip()
+
+    @property
+    def endpoint(self) -> str:
+        """Where calls go, without any password in the address."""
+        parts = urlsplit(self._url)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+    def check(self) -> None:
+        if find_spec(self._sdk) is None:
+            raise InputError(
+                f"the {self._sdk} SDK is not installed",
+                "Install evaltui with its extra: pip install '.[judge]'",
+            )
+        if not re.match(r"https?://[^\s/]", self._url):
+            raise InputError("the base URL is not an http or https address", "Check --base-url.")
+        if not self._key and self._url == _HOMES[self._sdk]:
+            raise InputError("no API key", f"Set {self._sdk.upper()}_API_KEY in the environment.")
+
+    def without_key(self, text: str) -> str:
+        return text.replace(self._key, "[key]") if len(self._key) > 5 else text
+
+    def is_asked_model(self, answered: str) -> bool:
+        """An alias may answer under its dated name."""
+        alias = re.escape(self.model.removesuffix("-latest"))
+        return (
+            re.fullmatch(rf"{alias}(?:-latest|-\d{{8}}|-\d{{4}}(?:-\d\d-\d\d)?)?", answered)
+            is not None
+        )
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        # Always a key of some kind, so that the SDK never looks for credentials elsewhere.
+        return {
+            "api_key": self._key or "none",
+            "base_url": self._url,
+            "timeout": self.timeout,
+            "max_retries": self.retries,
+        }
+
+    @cached_property
+    def _anthropic(self) -> "Anthropic":
+        from anthropic import Anthropic
+
+        return Anthropic(**self._settings)
+
+    @cached_property
+    def _openai(self) -> "OpenAI":
+        from openai import OpenAI
+
+        return OpenAI(**self._settings)
+
+    def ask(self, message: str) -> Answer:
+        return self._ask_claude(message) if self._sdk == "anthropic" else self._ask_openai(message)
+
+    def _ask_claude(self, message: str) -> Answer:
+        options: dict[str, Any] = {
+            "output_config": {"format": {"type": "json_schema", "schema": SCHEMA}}
+        }
+        if _TAKES_TEMPERATURE.match(self.model):
+            options |= {
+                "extra_body": {"temperature": 0},
+                "extra_headers": _VERSION_WITH_TEMPERATURE,
+            }
+        else:
+            options["output_config"]["effort"] = "low"
+        reply = self._anthropic.messages.create(
+            model=self.model,
+            max_tokens=_MAX_TOKENS,
+            system=SYSTEM,
+            messages=[{"role": "user", "content": message}],
+            **options,
+        )
+        text = "".join(block.text for block in reply.content if block.type == "text")
+        problem = (
+            None
+            if reply.stop_reason == "end_turn"
+            else f"the reply stopped with {reply.stop_reason}"
+        )
+        return Answer(
+            reply.model, text, problem, reply.usage.input_tokens, reply.usage.output_tokens
+        )
+
+    def _ask_openai(self, message: str) -> Answer:
+        options: dict[str, Any] = {} if _OPENAI_REASONS.match(self.model) else {"temperature": 0}
+        reply = self._openai.chat.completions.create(
+            model=self.model,
+            max_completion_tokens=_MAX_TOKENS,
+            messages=[{"role": "system", "content": SYSTEM}, {"role": "user", "content": message}],
+            response_format={
+                "type": "json_schema",
+                "json_schema": {"name": "verdict", "strict": True, "schema": SCHEMA},
+            },
+            **options,
+        )
+        choice, usage = reply.choices[0], reply.usage
+        stop = "refusal" if choice.message.refusal else choice.finish_reason
+        return Answer(
+            reply.model,
+            choice.message.content or choice.message.refusal or "",
+            None if stop == "stop" else f"the reply stopped with {stop}",
+            usage.prompt_tokens if usage else None,
+            usage.completion_tokens if usage else None,
+        )

@@ -1,0 +1,43 @@
+"""The judge's audit log, to read or to export."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+
+from rich.text import Text
+
+from evaltui.model.display import visible
+from evaltui.model.values import to_plain
+from evaltui.reports.text import line
+from evaltui.sources.audit import Call
+
+
+def call_lines(calls: list[Call]) -> Iterator[Text]:
+    if not calls:
+        yield line("No judge has been called here.")
+    for call in calls:
+        usage = f"{call.input_tokens or 0} + {call.output_tokens or 0} tokens, {call.seconds} s"
+        yield line((str(call.at)[:19], "bold"), f"  {call.subject}")
+        yield line(
+            (
+                f"  asked {call.model_asked} at {call.endpoint}; {usage}; prompt {call.prompt_hash}",
+                "dim",
+            )
+        )
+        yield line((f"  {to_plain(call.prompt.get('user', ''))}", "dim"))
+        yield line((f"  {call.advice}", "" if call.verdict else "red"))
+
+
+def as_csv(calls: list[Call]) -> bytes:
+    sheet = io.StringIO()
+    writer = csv.writer(sheet)
+    writer.writerow(field.name for field in fields(Call))
+    writer.writerows(map(_cell, asdict(call).values()) for call in calls)
+    return sheet.getvalue().encode("utf-8-sig")
+
+
+def _cell(value: object) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    text = "" if value is None else visible(to_plain(value))
+    return "'" + text if text.lstrip()[:1] in tuple("=+-@") else text

@@ -1,0 +1,180 @@
+"""One case as it is shown: which two values face each other, and what is said of each field."""
+
+import unicodedata
+from dataclasses import replace
+from enum import Enum
+from functools import cached_property
+from os.path import commonprefix
+
+from evaltui.comparison.attempts import Attempt, worst
+from evaltui.comparison.cases import CaseDetail
+from evaltui.comparison.results import FieldChange, Status
+from evaltui.model.display import shorten, visible, visible_lines
+from evaltui.model.values import ABSENT, to_json
+from evaltui.reports.rows import Row, Style, join, marked, text_rows, tree_rows
+from evaltui.scoring.scorer import score
+from evaltui.scoring.text.highlight import Look, Marked
+from evaltui.scoring.tree import Node
+from evaltui.scoring.verdicts import EQUAL, EXACT, NOISE, WRONG
+
+
+class Baseline(Enum):
+    EXPECTED_B = "expected and B"
+    EXPECTED_A = "expected and A"
+    A_B = "A and B"
+
+
+class CaseView:
+    def __init__(
+        self,
+        detail: CaseDetail,
+        baseline: Baseline = Baseline.EXPECTED_B,
+        style: Style = Style(),  # noqa: B008
+        repeat: int | None = None,
+    ) -> None:
+        self.detail = detail
+        if detail.expected is ABSENT:
+            baseline = Baseline.A_B
+        self.baseline = baseline
+        self.attempts = detail.a if baseline is Baseline.EXPECTED_A else detail.b
+        self.attempt: Attempt | None = None
+        if self.attempts:
+            chosen = repeat is not None
+            self.attempt = (
+                self.attempts[(repeat or 0) % len(self.attempts)]
+                if chosen
+                else worst(self.attempts)
+            )
+        self._left = detail.expected
+        self.root = self.attempt.tree.root if self.attempt and self.attempt.tree else None
+        if baseline is Baseline.A_B:
+            self._left = worst(detail.a).value if detail.a else ABSENT
+            right = self.attempt.value if self.attempt else ABSENT
+            both = self._left is not ABSENT and right is not ABSENT
+            self.root = score(self._left, right, detail.profile).root if both else None
+        moved = frozenset(field.key for field in detail.result.moved_fields)
+        self._style = replace(style, keep=moved)
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        if self.root:
+            return tree_rows(self.root, self._style)
+        return text_rows(self._left, _without_tree(self.attempt))
+
+    @cached_property
+    def _fields(self) -> dict[tuple[str, str | None], FieldChange]:
+        return {(f.key, f.path if f.is_extra else None): f for f in self.detail.result.fields}
+
+    def field_of(self, node: Node) -> FieldChange | None:
+        if self.baseline is Baseline.A_B:
+            return None
+        return self._fields.get((node.path, node.shown_path if node.expected is ABSENT else None))
+
+    @cached_property
+    def row_of(self) -> dict[FieldChange, int]:
+        found = ((self.field_of(row.node), n) for n, row in enumerate(self.rows) if row.node)
+        return {field: index for field, index in found if field}
+
+    @cached_property
+    def stops(self) -> list[int]:
+        """The rows of the fields that differ or moved."""
+        moved = {index for field, index in self.row_of.items() if field.change is not Status.SAME}
+        differing = (n for n, r in enumerate(self.rows) if r.node and r.node.judgement is not EQUAL)
+        return sorted(moved.union(differing))
+
+    def first_stop(self, wanted: list[FieldChange]) -> int:
+        """The row of the first wanted field that is on show, or else of the worst one."""
+        by_key = {(field.key, field.path): index for field, index in self.row_of.items()}
+        for field in (*wanted, *self.detail.result.moved_fields):
+            if (field.key, field.path) in by_key:
+                return by_key[field.key, field.path]
+        wrong = (n for n in self.stops if self.rows[n].mark in "!-+")
+        return next(wrong, self.stops[0] if self.stops else 0)
+
+    def other_run(self, node: Node) -> str:
+        """What the run that is not on show had for this field."""
+        if self.baseline is Baseline.A_B:
+            return ""
+        name, attempts = (
+            ("B", self.detail.b) if self.baseline is Baseline.EXPECTED_A else ("A", self.detail.a)
+        )
+        tree = worst(attempts).tree if attempts else None
+        if tree is None:
+            return f"{name}: {'failed' if attempts else 'lacks the case'}"
+        field = self.field_of(node)
+        side = field and (field.a if name == "A" else field.b)
+        if not side or not side.reasons:
+            return (
+                f"{name}: {'not there' if node.expected is ABSENT else 'exact'}"
+                if node.children is None or field
+                else ""
+            )
+        if field and field.change is Status.SAME:
+            return f"{name}: the same"
+        found = tree.root.trail(node.path)[-1]
+        had = (
+            f" {shorten(to_json(found.actual), 80)}"
+            if found.children is None and node.expected is not ABSENT
+            else ""
+        )
+        return f"{name}: {side.verdict} ({', '.join(side.reasons)}){had}"
+
+    def trail(self, node: Node) -> list[Node]:
+        assert self.root is not None
+        if node.expected is ABSENT and node.actual_path is not None:
+            return self.root.trail(node.actual_path, actual=True)
+        return self.root.trail(node.path)
+
+
+def _without_tree(attempt: Attempt | None) -> Marked:
+    if attempt is None:
+        return marked("(this run lacks the case)", Look.FAINT)
+    if attempt.failure is None:
+        return marked(visible_lines(to_json(attempt.value, indent=2)))
+    heading = marked(visible_lines(attempt.failure), Look.REAL)
+    if (at := attempt.breaks_at) is None:
+        return heading
+    raw = attempt.record.output
+    return join(
+        heading,
+        marked("\n\n" + visible_lines(raw[:at])),
+        marked("◀ breaks here ", Look.REAL),
+        marked(visible_lines(raw[at:])),
+    )
+
+
+def why(node: Node) -> str:
+    """The field's verdict with its reasons, score and threshold."""
+    judgement = node.judgement
+    if not node.scored:
+        return "not scored: " + (
+            "a rule ignores it" if "ignored" in judgement.reasons else "no truth file has this key"
+        )
+    text = judgement.verdict + (": " if judgement.reasons else "") + ", ".join(judgement.reasons)
+    if node.children is None and judgement.verdict is not EXACT:
+        rule, (exact, f1, fuzzy) = node.slot.rule_for(node.expected), judgement.scores
+        hidden = judgement.verdict is WRONG and fuzzy >= rule.threshold
+        against = (
+            f"passes {rule.threshold:.2f}: a plain score would hide this"
+            if hidden
+            else f"needs {rule.threshold:.2f}"
+        )
+        text += f" (exact {exact:.0f}, F1 {f1:.2f}, fuzzy {_floor(fuzzy)}, {against})"
+    if judgement.verdict is NOISE and {"look-alikes", "Unicode form"} & set(judgement.reasons):
+        text += _first_unlike(node.expected, node.actual)
+    if judgement.coarse:
+        text += "; long text, so word overlap stands in for fuzzy"
+    if node.coarse:
+        text += "; long list, so items were paired by shared words"
+    return text
+
+
+def _floor(value: float) -> str:
+    """Never rounded up to a threshold that it missed."""
+    return f"{int(value * 100 + 1e-9) / 100:.2f}"
+
+
+def _first_unlike(expected: str, actual: str) -> str:
+    at = len(commonprefix([expected, actual]))
+    names = [unicodedata.name(text[at], "?").lower() for text in (expected, actual) if text[at:]]
+    return "; " + visible(" against ".join(names))

@@ -1,0 +1,78 @@
+"""Statistics as labelled rows, for every format to draw in its own way."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from evaltui.comparison.intervals import Interval
+from evaltui.model.display import count
+from evaltui.model.paths import label
+
+if TYPE_CHECKING:
+    from evaltui.comparison.classifiers import Classifier
+    from evaltui.comparison.statistics import Paired, Statistics
+
+METHOD = (
+    "95% intervals: Wilson for rates; a paired bootstrap for F1 and for B - A."
+    " An interval that is one point means the cases do not vary, not that it is certain."
+)
+
+
+class Figure(NamedTuple):
+    name: str
+    a: Interval | None
+    b: Interval | None
+    difference: Interval | None = None
+
+
+class Block(NamedTuple):
+    title: str
+    words: str
+    figures: list[Figure]
+
+
+def blocks(statistics: "Statistics") -> Iterator[Block]:
+    if len(statistics.checks) > 1:
+        yield from _blocks("all checks", statistics.overall)
+    for name, paired in statistics.checks.items():
+        yield from _blocks(name, paired)
+
+
+def _blocks(title: str, paired: "Paired") -> Iterator[Block]:
+    a, b = paired.a, paired.b
+    passes = f"{a.passes} -> {b.passes} of {count(paired.cases, 'case')} pass ({a.unsure} -> {b.unsure} unsure)"
+    figures = [
+        Figure("pass rate", a.pass_rate, b.pass_rate, paired.differences["pass_rate"]),
+        Figure("F1", a.f1, b.f1, paired.differences["f1"]),
+    ]
+    yield Block(title, f"{passes}; {paired.words}", figures)
+    yield from (_classifier(title, classifier) for classifier in paired.classifiers)
+    for tag, split in paired.by_tag.items():
+        yield from _blocks(f"{title} [{tag}]", split)
+
+
+def _classifier(title: str, classifier: "Classifier") -> Block:
+    matrices = []
+    for letter, side in (("A", classifier.a), ("B", classifier.b)):
+        tp, fp, fn, tn, *unanswered = side.confusion
+        silent = f", {sum(unanswered)} unanswered" if any(unanswered) else ""
+        matrices.append(f"{letter}: TP {tp}, FP {fp}, FN {fn}, TN {tn}{silent}")
+    if classifier.prevalence is not None:
+        matrices.append(f"weighted precision is at a real rate of {classifier.prevalence:.4g}")
+    figures = [
+        Figure(
+            name.replace("_", " ").replace("f1", "F1"),
+            figure,
+            classifier.b.metrics[name],
+            classifier.differences.get(name),
+        )
+        for name, figure in classifier.a.metrics.items()
+    ]
+    return Block(f"{title} {label(classifier.pattern)}", "; ".join(matrices), figures)
+
+
+def bar(figure: Interval | None, width: int = 12) -> str:
+    """The interval on a line from 0 to 1."""
+    if figure is None:
+        return " " * width
+    value, low, high = (round(x * (width - 1)) for x in figure)
+    return "".join("●" if n == value else "━" if low <= n <= high else "·" for n in range(width))

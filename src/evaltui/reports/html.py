@@ -1,0 +1,47 @@
+"""One self-contained page with no script. Jinja escapes every value."""
+
+from collections.abc import Iterator
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from evaltui.model.display import visible_lines
+from evaltui.model.paths import label
+from evaltui.reports import figures, phrases
+from evaltui.reports.case_view import why
+from evaltui.reports.changes import prompt_diff
+from evaltui.reports.report import Report
+from evaltui.reports.rows import segments
+
+MAX_CASES = 500
+MAX_ROWS = 400
+
+
+def _visible(value: object) -> object:
+    return visible_lines(value) if type(value) is str else value
+
+
+def render(report: Report) -> Iterator[bytes]:
+    environment = Environment(
+        loader=PackageLoader("evaltui.reports", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    review = report.review
+    cases = report.worst_first[:MAX_CASES]
+    pieces = environment.get_template("page.html.jinja").generate(
+        report=report,
+        review=review,
+        cases=cases,
+        anchors={case.key: f"case-{number}" for number, case in enumerate(cases)},
+        diff=prompt_diff(review.project.a.info, review.project.b.info),
+        max_rows=MAX_ROWS,
+        figures=figures,
+        phrases=phrases,
+        segments=segments,
+        label=label,
+        why=why,
+    )
+    return (piece.encode() for piece in pieces)

@@ -1,0 +1,212 @@
+"""The JSON report. docs/reports.md lists its keys; scripts depend on them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from evaltui.comparison.causes import Cause
+from evaltui.comparison.checks import CheckResult
+from evaltui.comparison.intervals import Interval
+from evaltui.comparison.results import CaseResult, FieldChange, Side, Status
+from evaltui.model import own_json
+from evaltui.model.values import Json
+from evaltui.reports.changes import prompt_diff
+from evaltui.reports.report import Report
+from evaltui.review.decisions import CaseDecisions
+from evaltui.review.session import Review
+from evaltui.scoring.verdicts import Scores
+from evaltui.sources.runs import Run
+
+if TYPE_CHECKING:
+    from evaltui.comparison.classifiers import Classifier, ClassifierSide
+    from evaltui.comparison.statistics import Paired, RunFigures
+
+SCHEMA = 1
+Object = dict[str, Json]
+_NO_SCORES = dict.fromkeys(Scores._fields)
+
+
+def render(report: Report) -> Iterator[bytes]:
+    """One case to a line, so that a large report is never whole in memory."""
+    yield own_json.dumps(summary(report), indent=True).removesuffix(b"\n}") + b',\n  "cases": ['
+    for index, case in enumerate(report.cases()):
+        yield (b",\n    " if index else b"\n    ") + own_json.dumps(
+            case_object(report.review, case)
+        )
+    yield b"\n  ]\n}\n"
+
+
+def summary(report: Report) -> Object:
+    review = report.review
+    project, outcome, statistics = review.project, review.outcome, review.statistics
+    failed_a, failed_b = outcome.failures()
+    decided, needed = review.progress
+    document = {
+        "schema": SCHEMA,
+        "counts": {status.value: n for status, n in outcome.counts.items()},
+        "runs": {"a": _run(project.a, failed_a), "b": _run(project.b, failed_b)},
+        "truth": project.truth_origin,
+        "a_is_reference": project.a_is_reference,
+        "config": str(project.config.path) if project.config.path else None,
+        "warnings": review.warnings,
+        "review": {"decided": decided, "needed": needed},
+        "pending_corrections": [
+            {key: event.get(key) for key in ("check", "case", "op", "path", "before", "after")}
+            for pending in review.corrections.pending()
+            for event in pending.events
+        ],
+        "prompt_diff": prompt_diff(project.a.info, project.b.info),
+        "overall": _paired(statistics.overall),
+        "checks": [_check(check, statistics.checks[check.name]) for check in outcome.checks],
+        "causes": [_cause(cause) for cause in outcome.causes],
+    }
+    if gate := report.gate:
+        blockers = [
+            {**case.key._asdict(), "status": case.status.value}
+            | {"fields": [{"path": field.path, "reasons": field.reasons} for field in fields]}
+            for case, fields in gate.blockers
+        ]
+        document["gate"] = {"passed": gate.passed, "blockers": blockers, "problems": gate.problems}
+    return document
+
+
+def _run(run: Run, failed: int) -> Object:
+    meta = own_json.strict(run.info.meta)
+    return {"name": run.info.name, "format": run.layout, "failed": failed, "meta": meta}
+
+
+def _interval(figure: Interval | None) -> Object | None:
+    return figure._asdict() if figure else None
+
+
+def _run_figures(run: "RunFigures") -> Object:
+    scores = run.scores._asdict() if run.scores else _NO_SCORES
+    counts = {
+        "passes": run.passes,
+        "unsure": run.unsure,
+        "failed": run.failed,
+        "missing": run.missing,
+    }
+    return (
+        scores | {"pass_rate": _interval(run.pass_rate), "f1_interval": _interval(run.f1)} | counts
+    )
+
+
+def _paired(paired: "Paired") -> Object:
+    return {
+        "cases": paired.cases,
+        "a": _run_figures(paired.a),
+        "b": _run_figures(paired.b),
+        "paired": {
+            "only_a": paired.only_a,
+            "only_b": paired.only_b,
+            "mcnemar_p": paired.p_value,
+            **{f"{name}_diff": _interval(value) for name, value in paired.differences.items()},
+            "groups": paired.groups,
+            "words": paired.words,
+        },
+        "classifiers": [_classifier(classifier) for classifier in paired.classifiers],
+        "tags": {tag: _paired(split) for tag, split in paired.by_tag.items()},
+    }
+
+
+def _classifier(classifier: "Classifier") -> Object:
+    def side(one: "ClassifierSide") -> Object:
+        metrics = {name: _interval(value) for name, value in one.metrics.items()}
+        return metrics | {"confusion": one.confusion._asdict()}
+
+    return {
+        "path": classifier.pattern,
+        "prevalence": classifier.prevalence,
+        "a": side(classifier.a),
+        "b": side(classifier.b),
+        "diff": {name: _interval(value) for name, value in classifier.differences.items()},
+    }
+
+
+def _check(check: CheckResult, paired: "Paired") -> Object:
+    fields = [
+        {
+            "path": row.pattern,
+            "a": _scores(row.a),
+            "b": _scores(row.b),
+            "broke": row.broke,
+            "fixed": row.fixed,
+        }
+        for row in check.fields
+    ]
+    return (
+        {"check": check.name}
+        | _paired(paired)
+        | {
+            "cases": len(check.cases),
+            "scored": paired.cases,
+            "counts": {
+                status.value: check.counts[status] for status in Status if check.counts[status]
+            },
+            "fields_broke": check.field_changes[Status.REGRESSED],
+            "fields_fixed": check.field_changes[Status.IMPROVED],
+            "fields": fields,
+        }
+    )
+
+
+def _cause(cause: Cause) -> Object:
+    return {
+        "check": cause.check,
+        "path": cause.pattern,
+        "reason": cause.reason,
+        "status": cause.status.value,
+        "count": len(cause.members),
+        "fields": cause.fields,
+        "cases": sorted(key.case for key in cause.members),
+    }
+
+
+def _scores(scores: Scores | None) -> Object | None:
+    return {"exact": scores[0], "f1": scores[1], "fuzzy": scores[2]} if scores else None
+
+
+def _side(side: Side | None, is_scored: bool) -> Object | None:
+    if side is None:
+        return None
+    return (_scores(side.scores if is_scored else None) or _NO_SCORES) | {
+        "passed": side.passed,
+        "attempts": side.attempts,
+        "passes": side.passes,
+        "error": side.failure,
+        "tool_score": side.tool_score,
+    }
+
+
+def _field(field: FieldChange, decisions: CaseDecisions) -> Object:
+    return {
+        "path": field.path,
+        "actual_path": field.actual_path,
+        "a": field.a.verdict,
+        "b": field.b.verdict,
+        "reasons": field.reasons,
+        "change": field.change,
+        "a_scores": _scores(field.a.scores),
+        "b_scores": _scores(field.b.scores),
+        "threshold": field.threshold,
+        "passes_threshold": field.passes_threshold,
+        "suspect": field.is_suspect,
+        "decision": decisions.mark_of(field),
+    }
+
+
+def case_object(review: Review, case: CaseResult) -> Object:
+    decisions = review.decisions(case)
+    return {
+        "check": case.key.check,
+        "case": case.key.case,
+        "status": case.status,
+        "decision": decisions.mark,
+        "reopened": decisions.reopened,
+        "notes": decisions.notes,
+        "unstable": case.unstable,
+        "tags": case.tags,
+        "a": _side(case.a, case.is_scored),
+        "b": _side(case.b, case.is_scored),
+        "fields": [_field(field, decisions) for field in case.fields],
+    }

@@ -1,0 +1,156 @@
+"""Wording that the screen and every report share."""
+
+from evaltui.comparison.causes import Cause
+from evaltui.comparison.checks import CheckResult
+from evaltui.comparison.intervals import Interval
+from evaltui.comparison.results import CaseResult, FieldChange, Side, Status
+from evaltui.model.display import count, shorten
+from evaltui.model.paths import label
+from evaltui.review.session import Review
+from evaltui.scoring.verdicts import WRONG, Scores
+
+SCORE_NAMES = ("exact", "F1", "fuzzy")
+FIRST_FILE = (
+    "once one case has a truth file, A is no longer the reference and the rest are unscored"
+)
+COLOURS = {
+    Status.REGRESSED: "bold red",
+    Status.ERROR: "bold magenta",
+    Status.REMOVED: "bold magenta",
+    Status.UNSURE: "yellow",
+    Status.CHANGED: "blue",
+    Status.UNSCORED: "yellow",
+    Status.ADDED: "cyan",
+    Status.IMPROVED: "green",
+    Status.NOISE: "dim",
+    Status.SAME: "dim",
+}
+
+
+def score_moves(a: Scores | None, b: Scores | None, arrow: str = " -> ") -> list[str]:
+    """Exact, F1 and fuzzy, each from A to B."""
+    return [arrow.join(_score(side[n]) if side else " -  " for side in (a, b)) for n in range(3)]
+
+
+def _score(value: float) -> str:
+    return f"{min(value, 0.99) if value < 1 - 1e-9 else value:.2f}"  # 1.00 means flawless
+
+
+def interval(figure: Interval | None, *, signed: bool = False) -> str:
+    if figure is None:
+        return "undefined"
+    form = "+.3f" if signed else ".3f"
+    return f"{figure.value:{form}} [{figure.low:{form}}, {figure.high:{form}}]"
+
+
+def field_moves(check: CheckResult) -> str:
+    changes = check.field_changes
+    return f"{count(changes[Status.REGRESSED], 'field')} broke, {changes[Status.IMPROVED]:,} fixed"
+
+
+def counts(review: Review) -> str:
+    return ", ".join(f"{n:,} {status}" for status, n in review.outcome.counts.items())
+
+
+def case_summary(case: CaseResult) -> str:
+    """Why the case has its status, in one line."""
+    moved = [field for field in case.moved_fields if field.change is case.status]
+    if case.status is Status.ERROR and case.b:
+        text = shorten(case.b.failure or "", 300)
+    elif case.fingerprint:
+        text = {
+            Status.REMOVED: "B lacks this case",
+            Status.ADDED: "A lacks this case",
+            Status.UNSCORED: "no ground truth",
+        }.get(case.status) or f"in A, {shorten(case.a.failure or '', 300) if case.a else ''}"
+    elif case.status is Status.NOISE:
+        text = ", ".join(dict.fromkeys(reason for field in moved for reason in field.reasons))
+    elif moved:
+        text = fields_summary(moved)
+    else:
+        still = [field for field in case.fields if field.b.verdict is WRONG]
+        text = (
+            fields_summary(still)
+            if still
+            else "failed in both"
+            if case.b and case.b.failure
+            else ""
+        )
+    return "; ".join(filter(None, (text, repeats(case))))
+
+
+def fields_summary(fields: list[FieldChange]) -> str:
+    first = fields[0]
+    was = "was " if first.change is Status.IMPROVED else ""
+    more = f" (+{len(fields) - 1})" if fields[1:] else ""
+    return f"{label(first.path.removeprefix('/'))}: {was}{', '.join(first.reasons)}{more}"
+
+
+def repeats(case: CaseResult) -> str:
+    sides = [side for side in (case.a, case.b) if side]
+    if all(side.attempts == 1 for side in sides):
+        return ""
+    text = "passes " + " against ".join(f"{side.passes}/{side.attempts}" for side in sides)
+    if case.b and case.b.unstable:
+        text += f", B fails {case.b.attempts - case.b.passes} of {case.b.attempts}"
+    return text + ", unstable" * case.unstable
+
+
+def field_line(field: FieldChange) -> str:
+    text = f"{field.a.verdict} -> {field.b.verdict}: {', '.join(field.reasons)}"
+    if field.b.verdict is WRONG and field.b.scores and field.passes_threshold:
+        text += f" (fuzzy {field.b.scores.fuzzy:.2f} would pass)"
+    return text
+
+
+def cause_line(cause: Cause) -> str:
+    was = "was " if cause.status is Status.IMPROVED and cause.fields else ""
+    return f"{label(cause.pattern)}: {was}{cause.reason}"
+
+
+def _tool_scores(a: Side | None, b: Side | None) -> str:
+    scores = [side.tool_score if side else None for side in (a, b)]
+    return f"the tool's own score: {scores[0] or '-'} -> {scores[1] or '-'}" if any(scores) else ""
+
+
+def remarks(review: Review, case: CaseResult) -> list[str]:
+    decisions = review.decisions(case)
+    lines = [
+        f"marked {decisions.mark}" if decisions.mark else "",
+        f"reopened: {decisions.reopened}" if decisions.reopened else "",
+        *decisions.notes,
+        "a correction is pending" if review.corrections.is_pending(case.key) else "",
+        _tool_scores(case.a, case.b),
+    ]
+    return [line for line in lines if line]
+
+
+def setting(review: Review) -> list[tuple[str, str]]:
+    """What was compared, and what was picked to do it."""
+    project = review.project
+    failed = review.outcome.failures()
+    lines = []
+    for letter, run, failures in zip("AB", (project.a, project.b), failed, strict=True):
+        meta = run.info.meta
+        facts = [
+            f"{key.replace('_', ' ')} {meta[key]}"
+            for key in ("model", "prompt_version")
+            if meta.get(key)
+        ]
+        lines.append((letter, ", ".join([run.info.name, *facts, run.layout, f"{failures} failed"])))
+        lines += [
+            (f"{letter} {key}", str(meta[key])) for key in ("saw", "caution") if meta.get(key)
+        ]
+    lines += [("truth", project.truth_origin), ("config", str(project.config.path or "none"))]
+    return [*lines, ("cases", project.pairing)]
+
+
+def review_state(review: Review) -> list[str]:
+    decided, needed = review.progress
+    marks = ", ".join(f"{n} {mark}" for mark, n in sorted(review.marks.items()))
+    lines = [f"reviewed {decided}/{needed}" + (f" ({marks})" if marks else "")]
+    if pending := review.corrections.pending():
+        corrections = count(sum(len(one.events) for one in pending), "correction")
+        cases = ", ".join(str(one.key) for one in pending[:5]) + ", ..." * (len(pending) > 5)
+        lines.append(f"{corrections} pending, not yet written to the ground truth: {cases}")
+    return lines

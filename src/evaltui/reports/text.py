@@ -1,0 +1,150 @@
+"""The text report. Its sections are also the pages of the screen."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from evaltui.comparison.checks import CheckResult
+from evaltui.comparison.results import CaseResult, Status
+from evaltui.model.display import count, visible
+from evaltui.model.paths import label
+from evaltui.reports import figures, phrases
+from evaltui.reports.changes import prompt_diff, value_changes
+from evaltui.reports.report import Report
+from evaltui.review.session import Review
+
+_DETAILED_CASES = 200
+_CAUSES = 30
+_BLANK = Text()
+
+
+def line(*parts: str | tuple[str, str]) -> Text:
+    """Styled text in which nothing that a user wrote is markup or a control code."""
+    return Text.assemble(
+        *(visible(p) if isinstance(p, str) else (visible(p[0]), p[1]) for p in parts)
+    )
+
+
+def heading(title: str) -> list[Text]:
+    return [_BLANK, line((title, "bold"))]
+
+
+def render(report: Report) -> Iterator[Text]:
+    review = report.review
+    yield line((report.title, "bold"), "   ", phrases.counts(review))
+    yield from setting_lines(review)
+    yield from map(line, phrases.review_state(review))
+    if report.gate is None:
+        yield from _causes(review)
+        detailed = {case.key for case in report.worst_first[:_DETAILED_CASES]}
+        for check in review.outcome.checks:
+            yield _BLANK
+            yield check_line(check)
+            for case in report.cases_of(check):
+                yield from _case(report, case, case.key in detailed)
+            if any(row.a != row.b for row in check.fields):
+                yield from field_lines(check, moved_only=True)
+        if len(report.worst_first) > _DETAILED_CASES:
+            yield line((f"Values are shown for the worst {_DETAILED_CASES} cases only.", "dim"))
+        yield from prompt_lines(review)
+    yield from statistics_lines(review)
+    if report.gate:
+        verdict, *reasons = report.gate_lines
+        yield _BLANK
+        yield line((verdict, "bold green" if report.gate.passed else "bold red"))
+        yield from (line("  ", reason) for reason in reasons)
+
+
+def setting_lines(review: Review) -> list[Text]:
+    return [line((f"{name:<7} ", "dim"), value) for name, value in phrases.setting(review)]
+
+
+def run_lines(review: Review) -> list[Text]:
+    """Both runs, what differs between them, and the warnings."""
+    a, b = review.project.a.info, review.project.b.info
+    lines = [*setting_lines(review), line(("review  ", "dim"), str(review.journal.path))]
+    if review.warnings:
+        lines += [*heading("Warnings"), *(line((w, "yellow")) for w in review.warnings)]
+    changed = value_changes(a.meta, b.meta) or ["nothing"]
+    return [
+        *lines,
+        *heading("What differs in run.json"),
+        *map(line, changed),
+        *prompt_lines(review),
+    ]
+
+
+def prompt_lines(review: Review) -> list[Text]:
+    styles = {"+": "green", "-": "red", "@": "cyan"}
+    diff = prompt_diff(review.project.a.info, review.project.b.info)
+    return heading("Prompt diff") * bool(diff) + [line((d, styles.get(d[:1], ""))) for d in diff]
+
+
+def check_line(check: CheckResult) -> Text:
+    moves = zip(phrases.SCORE_NAMES, phrases.score_moves(check.a, check.b), strict=True)
+    scores = "   ".join(f"{name} {move}" for name, move in moves)
+    return line((check.name, "bold"), f"   {scores}   ", (phrases.field_moves(check), "dim"))
+
+
+def field_lines(check: CheckResult, *, moved_only: bool = False) -> Iterator[Text]:
+    names = "".join(f"{name:<12}" for name in phrases.SCORE_NAMES)
+    yield line((f"  {names}broke fixed  field", "dim"))
+    for row in check.fields:
+        if row.a != row.b or not moved_only:
+            scores = "".join(f"{move:<12}" for move in phrases.score_moves(row.a, row.b, "->"))
+            broke = (f"{row.broke:>5}", "red" if row.broke else "dim")
+            fixed = (f"{row.fixed:>6}", "green" if row.fixed else "dim")
+            yield line(f"  {scores}", broke, fixed, "  ", label(row.pattern))
+
+
+def _causes(review: Review) -> Iterator[Text]:
+    causes = review.outcome.causes
+    yield from heading("Causes") if causes else ()
+    shown = 0
+    for status in Status:  # every kind gets a share of the room
+        own = [cause for cause in causes if cause.status is status][: _CAUSES // 3]
+        shown += len(own)
+        for cause in own:
+            size = f"{len(cause.members):>5} x "
+            yield line(
+                (f"  {status:<9}", phrases.COLOURS[status]),
+                size,
+                f"{cause.check} {phrases.cause_line(cause)}",
+            )
+    if len(causes) > shown:
+        yield line(
+            (f"  and {count(len(causes) - shown, 'smaller cause')}; --format json has all", "dim")
+        )
+
+
+def _case(report: Report, case: CaseResult, detailed: bool) -> Iterator[Text]:
+    status = (f"  {case.status:<10}", phrases.COLOURS[case.status])
+    yield line(status, f" {case.key.case}  {phrases.case_summary(case)}".rstrip())
+    yield from (
+        line((f"      {remark}", "cyan")) for remark in phrases.remarks(report.review, case)
+    )
+    if detailed and case.status not in (Status.NOISE, Status.SAME):
+        for title, expected, actual in report.excerpts(case):
+            yield line(f"      {title}")
+            if expected is not None:
+                yield line(("        expected ", "dim"), expected)
+            if actual is not None:
+                yield line(("        actual   ", "dim"), actual)
+
+
+def statistics_lines(review: Review) -> Iterator[Text]:
+    yield from heading("Statistics")
+    yield line((figures.METHOD, "dim"))
+    for block in figures.blocks(review.statistics):
+        yield from heading(block.title)
+        yield line(f"  {block.words}")
+        for name, a, b, difference in block.figures:
+            change = f"B-A {phrases.interval(difference, signed=True)}" if difference else ""
+            name = name.replace("weighted precision", "weighted")
+            yield line(f"  {name:<11} A ", (figures.bar(a, 10), "blue"), f" {phrases.interval(a)}")
+            yield line(
+                f"{'':13} B ",
+                (figures.bar(b, 10), "cyan"),
+                f" {phrases.interval(b)}  ",
+                (change, "dim"),
+            )

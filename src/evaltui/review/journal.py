@@ -1,0 +1,154 @@
+"""evaltui-review.jsonl: append-only, one event a line. No event depends on the order of lines."""
+
+import json
+import os
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from evaltui.model import own_json
+from evaltui.model.errors import InputError
+from evaltui.model.records import CaseKey
+from evaltui.sources.durable import append_lines, locked
+
+FILE_NAME = "evaltui-review.jsonl"
+VERSION = 1
+MARKS = ("noise", "waived", "real")  # gravest last
+
+Event = dict[str, Any]
+_CASE = {"check": str, "case": str}
+_REQUIRED: dict[str, dict[str, type]] = {
+    "decision": {**_CASE, "path": str, "as": str, "expected": str, "actual": str},
+    "comment": {**_CASE, "note": str},
+    "correction": {**_CASE, "op": str, "path": str, "after": str, "base": str},
+    "discard": {**_CASE, "corrections": list},
+    "write": {**_CASE, "corrections": list, "offset": int, "before": str, "after": str,
+              "base": str, "result": str},
+    "written": _CASE,
+    "undo": {"of": str},
+    "redo": {"of": str},
+}  # fmt: skip
+_MERGE_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
+
+
+def case_of(event: Event) -> CaseKey:
+    return CaseKey(event["check"], event["case"])
+
+
+def stored(key: CaseKey) -> CaseKey:
+    return CaseKey(own_json.encodable(key.check), own_json.encodable(key.case))
+
+
+class Journal:
+    """The events so far. Those of one key press share an `action`, which undo refers to."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.warnings: list[str] = []
+        self.actions: dict[str, list[Event]] = defaultdict(list)
+        self.by_case: dict[CaseKey, list[Event]] = defaultdict(list)
+        self.toggles: dict[str, Event] = {}  # each action's latest undo or redo
+        self._seen: set[bytes] = set()
+        self._stamp: tuple[int, ...] = ()
+        self._latest = ""
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in what other processes, or git, have added."""
+        if (stamp := self._stamp_now()) == self._stamp:
+            return
+        self._stamp = stamp
+        data = self.path.read_bytes() if stamp else b""
+        lines = [line.strip() for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n")]
+        if not self._seen.issubset(lines):  # another branch was checked out
+            for index in (self.actions, self.by_case, self.toggles, self._seen):
+                index.clear()
+        for number, line in enumerate(lines, 1):
+            if line and line not in self._seen and not line.startswith(_MERGE_MARKERS):
+                if event := self._parse(line, f"{self.path}:{number}"):
+                    self._take(event)
+                self._seen.add(line)
+
+    def _stamp_now(self) -> tuple[int, ...]:
+        try:
+            status = self.path.stat()
+        except FileNotFoundError:
+            return ()
+        return status.st_ino, status.st_size, status.st_mtime_ns
+
+    def _parse(self, line: bytes, where: str) -> Event | None:
+        if b"\x00" in line.strip(b"\x00"):
+            raise InputError("not UTF-8 text", "Save the review file as UTF-8.", where)
+        try:
+            event = json.loads(line.decode())
+        except (ValueError, RecursionError):
+            event = None
+        version = event.get("version") if isinstance(event, dict) else None
+        if type(version) is int and version > VERSION:
+            raise InputError("written by a newer evaltui", "Upgrade evaltui.", where)
+        if version and (required := _REQUIRED.get(str(event.get("type")))):
+            wanted = {"at": str, "by": str, "action": str, **required}
+            if all(type(event.get(key)) is kind for key, kind in wanted.items()):
+                if event["type"] != "decision" or event["as"] in MARKS:
+                    return dict(event)
+        self.warnings.append(f"{where}: this line is torn or damaged, and was skipped")
+        return None
+
+    def _take(self, event: Event) -> None:
+        self._latest = max(self._latest, event["at"])
+        if event["type"] in ("undo", "redo"):
+            if event["at"] >= self.toggles.get(event["of"], event)["at"]:
+                self.toggles[event["of"]] = event
+        else:
+            self.actions[event["action"]].append(event)
+            self.by_case[case_of(event)].append(event)
+
+    def is_undone(self, action: str) -> bool:
+        return action in self.toggles and self.toggles[action]["type"] == "undo"
+
+    def standing(self, key: CaseKey, kind: str) -> list[Event]:
+        """A case's events of one kind that were not undone, oldest first."""
+        events = self.by_case.get(stored(key), ())
+        found = [e for e in events if e["type"] == kind and not self.is_undone(e["action"])]
+        return sorted(found, key=lambda event: (event["at"], event["action"]))
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        with locked(self.path):
+            self.refresh()
+            yield
+
+    def append(self, events: list[Event], action: str | None = None) -> str:
+        """Call while editing. When this returns, the events are on disk."""
+        action = action or secrets.token_hex(6)
+        stamp = {"by": self.reviewer, "at": self._next_time(), "action": action, "version": VERSION}
+        lines = [own_json.dumps(event | stamp) for event in events]
+        append_lines(self.path, b"".join(line + b"\n" for line in lines))
+        self._stamp = self._stamp_now()
+        for line in lines:
+            self._seen.add(line)
+            self._take(json.loads(line))
+        return action
+
+    def _next_time(self) -> str:
+        """Later than everything seen, even if a colleague's clock runs ahead."""
+        now = datetime.now(UTC)
+        try:
+            now = max(now, datetime.fromisoformat(self._latest) + timedelta(microseconds=1))
+        except (ValueError, TypeError, OverflowError):
+            pass
+        return now.isoformat(timespec="microseconds")
+
+    @cached_property
+    def reviewer(self) -> str:
+        import getpass
+
+        from evaltui.sources.git import ask_git
+
+        name = os.environ.get("EVALTUI_USER") or ask_git(self.path.parent, "config", "user.name")
+        return own_json.encodable(name or getpass.getuser())

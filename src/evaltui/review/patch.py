@@ -1,0 +1,41 @@
+"""Pending corrections as a patch for `git apply`."""
+
+import os
+import re
+from difflib import unified_diff
+from pathlib import Path
+
+from evaltui.review.corrections import Pending
+from evaltui.sources.files import nearest
+
+
+def make_patch(pending: list[Pending], truth_root: Path) -> bytes:
+    """Paths start at the repository's root or, with none, beside the ground-truth folder."""
+    marker = nearest(truth_root, ".git")
+    root = marker.parent if marker else truth_root.resolve().parent
+    return "".join(_file_patch(one, root) for one in pending).encode()
+
+
+def _file_patch(pending: Pending, root: Path) -> str:
+    name = pending.path.resolve().relative_to(root).as_posix()
+    old_name, new_name = _quoted(f"a/{name}"), _quoted(f"b/{name}")
+    old, new = (
+        re.findall(r".*\n|.+", d.decode()) for d in (pending.data or b"", pending.new_bytes())
+    )
+    is_new = pending.data is None
+    lines = list(unified_diff(old, new, "/dev/null" if is_new else old_name, new_name))
+    if not lines:
+        return ""
+    header = f"diff --git {old_name} {new_name}\n" + "new file mode 100644\n" * is_new
+    return header + "".join(
+        line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def _quoted(name: str) -> str:
+    if re.fullmatch(r"[\w./%+@-]+", name, re.ASCII):
+        return name
+    plain = (
+        chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:03o}" for b in os.fsencode(name)
+    )
+    return f'"{"".join(plain)}"'

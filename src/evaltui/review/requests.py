@@ -1,0 +1,77 @@
+"""Turns `evaltui correct`'s arguments into an edit."""
+
+from json import JSONDecodeError
+
+from evaltui.comparison.attempts import Attempt, worst
+from evaltui.comparison.cases import CaseDetail
+from evaltui.model.errors import InputError
+from evaltui.model.parsing import parse, position
+from evaltui.model.paths import label, lookup, parent, steps
+from evaltui.model.values import ABSENT, json_text
+from evaltui.review.edits import Edit, put, take
+from evaltui.scoring.tree import Node
+
+
+def checked_json(text: str) -> str:
+    try:
+        parse(text, unique_keys=True)
+    except JSONDecodeError as error:
+        raise InputError(
+            f"not JSON: {position(error)}", 'Text needs its quotes, as in "text".'
+        ) from None
+    return text
+
+
+def requested_edit(
+    detail: CaseDetail, pointer: str, side: str, source: str | None, value: str | None
+) -> Edit:
+    """`pointer` leads into `side`. With neither a source run nor a value, it is a deletion."""
+    steps(pointer)
+    text = None if value is None else checked_json(value)
+    if detail.expected is ABSENT:
+        if pointer or not (source or text):
+            raise InputError(
+                "this case has no ground truth yet",
+                "Start it with --path '' and --take or --value.",
+            )
+        return Edit("set", "", text or json_text(_attempt(detail, source or "").value))
+    if side != "expected":
+        trail = _trail(detail, side, pointer, actual=True)
+        if source == side:
+            return take(trail)
+        if text:
+            return put(trail, text)
+        if trail[-1].expected is ABSENT:
+            raise InputError(
+                f"the expected value has nothing that faces {side.upper()}'s {pointer}"
+            )
+        pointer = trail[-1].path
+    if source:
+        return take(_trail(detail, source, pointer, actual=False))
+    if text is None:
+        return Edit("delete", pointer)
+    holder = lookup(detail.expected, parent(pointer))
+    if pointer and isinstance(holder, list) and steps(pointer)[-1] in ("-", str(len(holder))):
+        return Edit("insert", f"{parent(pointer)}/{len(holder)}", text)
+    return Edit("set", pointer, text)
+
+
+def _attempt(detail: CaseDetail, run: str) -> Attempt:
+    attempts = [one for one in (detail.a if run == "a" else detail.b) if one.failure is None]
+    if not attempts:
+        raise InputError(f"{run.upper()} has no usable output for this case", "Use --value.")
+    return worst(attempts)
+
+
+def _trail(detail: CaseDetail, run: str, pointer: str, *, actual: bool) -> list[Node]:
+    tree = _attempt(detail, run).tree
+    trail = tree.root.trail(pointer, actual=actual) if tree else []
+    if not trail or (trail[-1].actual_path if actual else trail[-1].path) != pointer:
+        whose = f"{run.upper()}'s output" if actual else "the expected value"
+        remedy = (
+            "Check the path."
+            if actual
+            else f"For an item that only {run.upper()} has, add --side {run}."
+        )
+        raise InputError(f"{whose} has nothing at {label(pointer)}", remedy)
+    return trail

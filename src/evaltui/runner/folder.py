@@ -1,0 +1,109 @@
+"""A run's folder while it is being made: its run.json, its prompts and the lines so far."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from evaltui.model import own_json
+from evaltui.model.errors import InputError
+from evaltui.model.values import Json, json_text
+from evaltui.runner.jobs import Job
+from evaltui.sources import files
+from evaltui.sources.durable import append_lines, replace_file
+from evaltui.sources.git import ask_git
+from evaltui.sources.opening import DETAILS, OUTPUTS, PROMPTS, RUN_VERSION
+from evaltui.sources.tables import LineTable, rows
+
+# A run can resume only while these are what they were.
+_FIXED = {
+    "prompts": "the prompts",
+    "command": "the command",
+    "model": "the model",
+    "repeat": "--repeat",
+}
+
+
+def read_prompts(paths: Sequence[Path]) -> dict[str, bytes]:
+    prompts: dict[str, bytes] = {}
+    for path in paths:
+        if not path.exists():
+            raise InputError("no such prompt", "Check the path after --prompt.", str(path))
+        base = path if path.is_dir() and len(paths) == 1 else path.parent
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            name = Path(os.path.relpath(file, base))
+            if file == path or (file.is_file() and not any(map(files.is_stray, name.parts))):
+                if name.as_posix() in prompts:
+                    raise InputError(
+                        "two prompts have this name", "Give their parent folder.", str(file)
+                    )
+                prompts[name.as_posix()] = file.read_bytes()
+    return prompts
+
+
+class RunFolder:
+    def __init__(self, path: Path, settings: dict[str, Json], prompts: dict[str, bytes]) -> None:
+        self._path = path
+        hashes = {name: hashlib.sha256(data).hexdigest() for name, data in prompts.items()}
+        wanted = own_json.strict(settings | {"prompts": hashes})
+        self.done: dict[tuple[Json, ...], bool] = {}  # whether each finished job failed
+        if (path / DETAILS).exists():
+            self._details = files.read_json(path / DETAILS)
+            self._resume(wanted)
+        elif path.exists() and not all(files.is_stray(name) for name in os.listdir(path)):
+            raise InputError(
+                "this folder is not empty", "Choose a new folder for --out.", str(path)
+            )
+        else:
+            status = ask_git(Path(), "status", "--porcelain", "--untracked-files=no")
+            self._details = {
+                "evaltui_run": RUN_VERSION,
+                "created": datetime.now(UTC).isoformat(timespec="milliseconds"),
+                **wanted,
+                "git_commit": ask_git(Path(), "rev-parse", "HEAD"),
+                "git_dirty": None if status is None else bool(status),
+                "finished": False,
+            }
+            path.mkdir(parents=True, exist_ok=True)
+            self._save()
+        for name, data in prompts.items():
+            (path / PROMPTS / name).parent.mkdir(parents=True, exist_ok=True)
+            replace_file(path / PROMPTS / name, data)
+
+    def _resume(self, wanted: dict[str, Json]) -> None:
+        where = str(self._path)
+        if not isinstance(self._details, dict) or self._details.get("finished") is not False:
+            raise InputError(
+                "this run is finished and is never overwritten",
+                "Choose a new folder for --out.",
+                where,
+            )
+        for key, what in _FIXED.items():
+            if self._details.get(key) != wanted[key]:
+                raise InputError(
+                    f"cannot resume: {what} changed since this run began",
+                    "Restore that, or choose a new folder for --out.",
+                    where,
+                )
+        outputs = self._path / OUTPUTS
+        if outputs.exists():
+            os.truncate(outputs, outputs.read_bytes().rfind(b"\n") + 1)  # a torn line is redone
+            for row in rows(LineTable(outputs)):
+                self.done[row.get("check"), row.get("case"), row.get("repeat")] = "error" in row
+
+    def _save(self) -> None:
+        replace_file(self._path / DETAILS, own_json.dumps(self._details, indent=True) + b"\n")
+
+    def has(self, job: Job) -> bool:
+        return (*job.key, job.repeat) in self.done
+
+    def add(self, job: Job, result: dict[str, Json]) -> None:
+        row = job.key._asdict() | result | ({"repeat": job.repeat} if job.repeat else {})
+        row["source"] = Path(os.path.relpath(job.document, self._path)).as_posix()
+        append_lines(self._path / OUTPUTS, json_text(row).encode() + b"\n")
+        self.done[(*job.key, job.repeat)] = "error" in result
+
+    def finish(self) -> None:
+        self._details["finished"] = True
+        self._save()

@@ -1,0 +1,59 @@
+"""Which documents go through which checks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from evaltui.model.errors import InputError, suggest
+from evaltui.model.records import DEFAULT_CHECK, CaseKey
+from evaltui.sources.files import is_stray
+from evaltui.sources.ids import from_file_name
+from evaltui.sources.truth import Truth
+
+
+class Job(NamedTuple):
+    key: CaseKey
+    document: Path
+    repeat: int | None
+
+
+def plan_jobs(
+    inputs: Path, truth: Truth, checks: Sequence[str], repeats: int
+) -> tuple[list[Job], list[str]]:
+    """The jobs, and a warning about documents that no check wants."""
+    if not inputs.is_dir():
+        raise InputError("no such folder of inputs", "Check the path after --inputs.", str(inputs))
+    documents: dict[CaseKey, Path] = {}
+    unused = []
+    for case, path in _documents(inputs).items():
+        wanting = [c for c in truth.checks if truth.match_case(c, case)]
+        if not truth.checks:
+            wanting = list(checks) or [DEFAULT_CHECK]
+        documents |= {CaseKey(check, case): path for check in wanting}
+        unused += [] if wanting else [path.name]
+    for folder in sorted(p for p in inputs.iterdir() if p.is_dir() and not is_stray(p.name)):
+        check = from_file_name(folder.name)
+        documents |= {CaseKey(check, case): path for case, path in _documents(folder).items()}
+    known = {key.check for key in documents}
+    if not known:
+        remedy = "Lay them out as <check>/<case>.*, or name them after their truth files."
+        raise InputError("no document belongs to a check", remedy, str(inputs))
+    for check in checks:
+        if check not in known:
+            raise InputError(f"no document belongs to the check {check!r}", suggest(check, known))
+    jobs = [
+        Job(key, path, number if repeats > 1 else None)
+        for key, path in sorted(documents.items())
+        if not checks or key.check in checks
+        for number in range(1, repeats + 1)
+    ]
+    return jobs, [f"no check has ground truth for {', '.join(unused[:5])}"] * bool(unused)
+
+
+def _documents(folder: Path) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for path in sorted(folder.iterdir()):
+        if path.is_file() and not is_stray(path.name):
+            if (other := found.setdefault(from_file_name(path.stem), path)) is not path:
+                raise InputError(f"is the same case as {other.name}", "Keep one.", str(path))
+    return found

@@ -1,0 +1,152 @@
+"""Calls the user's pipeline for one job, with no shell."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from json import JSONDecodeError
+from tempfile import TemporaryFile
+from threading import Event
+from typing import IO
+
+from evaltui.model.errors import InputError
+from evaltui.model.limits import MEGABYTE
+from evaltui.model.parsing import parse
+from evaltui.model.values import Json
+from evaltui.runner.jobs import Job
+
+MAX_OUTPUT_BYTES = 4 * MEGABYTE
+_STDERR_TAIL = 1_000
+_CALLABLE = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+# A whole argument, or an option's whole value. Inside other text it could become shell code.
+_PLACEHOLDER = re.compile(r"(--?[\w-]+=)?\{(check|case|input)\}")
+
+
+class Pipeline:
+    def __init__(self, command: Sequence[str], timeout: float | None, retries: int) -> None:
+        if not command:
+            raise InputError(
+                "no command was given", "Put it after --, or under [run] in evaltui.toml."
+            )
+        self._command = list(command)
+        if len(command) == 1 and _CALLABLE.fullmatch(command[0]):
+            # In a process of its own, so that a timeout can end it.
+            self._command = [sys.executable, "-m", "evaltui.runner.call", command[0]]
+            found = subprocess.run(
+                [*self._command, "--find"],
+                capture_output=True,
+                text=True,
+                errors="replace",
+                check=False,
+            )
+            if found.returncode:
+                cause = found.stderr.strip().rpartition("\n")[2]
+                raise InputError(
+                    f"cannot load {command[0]}: {cause}", "Check the name and the working folder."
+                )
+        elif shutil.which(command[0]) is None:
+            raise InputError(f"no such program: {command[0]}", "Check the command after --.")
+        self._timeout = timeout or float("inf")
+        self._retries = retries
+        self.stopping = Event()
+        self.warnings = [
+            f"{argument!r} is passed as it is: only a whole argument is filled in"
+            for argument in command
+            if _PLACEHOLDER.search(argument) and not _PLACEHOLDER.fullmatch(argument)
+        ]
+
+    def call(self, job: Job) -> dict[str, Json] | None:
+        """The job's output or error with its duration, or None if the run was stopped."""
+        for tried in range(self._retries + 1):
+            if self.stopping.wait(min(8, 0.25 * 2**tried) if tried else 0):
+                return None
+            started = time.monotonic()
+            result = self._once(job)
+            if result is None:
+                return None
+            result["duration"] = round(time.monotonic() - started, 3)
+            if "output" in result:
+                break
+        return result
+
+    def _once(self, job: Job) -> dict[str, Json] | None:
+        values = {
+            "check": job.key.check,
+            "case": job.key.case,
+            "input": os.path.abspath(job.document),
+        }
+        arguments = [
+            (match[1] or "") + values[match[2]] if (match := _PLACEHOLDER.fullmatch(word)) else word
+            for word in self._command
+        ]
+        environment = os.environ | {
+            f"EVALTUI_{name.upper()}": text for name, text in values.items()
+        }
+        # Files, not pipes: a grandchild that keeps a pipe open would hang the job.
+        with TemporaryFile() as stdout, TemporaryFile() as stderr:
+            try:
+                process = subprocess.Popen(
+                    arguments, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr,
+                    env=environment, start_new_session=True,
+                )  # fmt: skip
+            except OSError as error:
+                return {"error": f"could not start: {error.strerror}"}
+            problem = self._wait(process, stdout)
+            if problem and self.stopping.is_set():
+                return None
+            if problem:
+                stderr.seek(max(0, _size(stderr) - _STDERR_TAIL))
+                tail = stderr.read().decode(errors="replace").strip()
+                return {"error": f"{problem}: {tail}" if tail else problem}
+            stdout.seek(0)
+            try:
+                return {"output": _as_output(stdout.read().decode("utf-8-sig"))}
+            except UnicodeDecodeError:
+                return {"error": "the output is not UTF-8 text"}
+
+    def _wait(self, process: subprocess.Popen[bytes], stdout: IO[bytes]) -> str | None:
+        """What went wrong, if anything."""
+        deadline = time.monotonic() + self._timeout
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.05)
+            if _size(stdout) > MAX_OUTPUT_BYTES:
+                problem = f"the output is over {MAX_OUTPUT_BYTES // MEGABYTE} MB"
+            elif process.returncode is not None:
+                return f"exit {process.returncode}" if process.returncode else None
+            elif self.stopping.is_set() or time.monotonic() > deadline:
+                problem = f"timed out after {self._timeout:g} s"
+            else:
+                continue
+            _end_with_children(process)
+            return problem
+
+
+def _size(file: IO[bytes]) -> int:
+    return os.fstat(file.fileno()).st_size
+
+
+def _end_with_children(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(
+            ["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True, check=False
+        )
+    else:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _as_output(text: str) -> Json:
+    """JSON if it is JSON, unless that would respell it, as 1.10 into 1.1."""
+    text = text.removesuffix("\n").removesuffix("\r")
+    try:
+        value = parse(text, unique_keys=True)
+    except JSONDecodeError:
+        return text
+    return text if type(value) is float and repr(value) != text.strip() else value

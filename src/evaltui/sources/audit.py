@@ -1,0 +1,65 @@
+"""evaltui-audit.jsonl: one line for every call to a judge. Append-only."""
+
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+from evaltui.model import own_json
+from evaltui.model.errors import InputError
+from evaltui.model.values import Json
+from evaltui.sources import files
+from evaltui.sources.durable import append_lines, locked
+
+FILE_NAME = "evaltui-audit.jsonl"
+VERSION = 1
+
+
+@dataclass
+class Call:
+    at: str
+    subject: str  # the pair, or the field with the fingerprints of its values
+    endpoint: str
+    model_asked: str
+    prompt_hash: str
+    prompt: dict[str, str]
+    model_answered: str | None = None
+    reply: str | None = None  # None if the provider never answered
+    verdict: dict[str, Json] | None = None
+    error: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float = 0.0
+
+    @property
+    def advice(self) -> str:
+        model = self.model_answered or self.model_asked
+        if not self.verdict:
+            return f"{model} gave no verdict: {self.error}"
+        same = "same" if self.verdict.get("match") else "different"
+        return f"advice from {model}: {same} ({self.verdict.get('confidence')}): {self.verdict.get('rationale')}"
+
+
+def field_subject(case: str, path: str, fingerprint: tuple[str, str] | None) -> str:
+    return own_json.encodable(f"{case} {path} {':'.join(fingerprint or ())}")
+
+
+def log_call(path: Path, call: Call) -> None:
+    with locked(path):
+        append_lines(path, own_json.dumps({"version": VERSION, **asdict(call)}) + b"\n")
+
+
+def read_calls(path: Path) -> tuple[list[Call], list[str]]:
+    """The calls, and a warning for each line that was torn."""
+    calls, warnings = [], []
+    names = {field.name for field in fields(Call)}
+    for number, _, line in files.lines(path) if path.is_file() else ():
+        try:
+            entry = files.parse_json(files.decode(line, str(path), number), str(path), number)
+            is_newer = entry["version"] > VERSION
+            if not is_newer:
+                calls.append(Call(**{key: entry[key] for key in names & entry.keys()}))
+                continue
+        except (InputError, TypeError, KeyError):
+            warnings.append(f"{path}:{number}: this line is torn or damaged, and was skipped")
+            continue
+        raise InputError("written by a newer evaltui", "Upgrade evaltui.", f"{path}:{number}")
+    return calls, warnings

@@ -1,0 +1,125 @@
+"""Keys of users' rows, nested ones too, and the record that a mapping makes of a row."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from evaltui.model.errors import InputError
+from evaltui.model.records import Record
+from evaltui.model.values import ABSENT, Json, is_empty, to_plain
+from evaltui.scoring.replies import as_structure
+from evaltui.sources.ids import as_id
+from evaltui.sources.tables import Row
+
+Mapping = dict[str, str]  # role -> key, with dots between the steps of a nested one
+_MAX_DEPTH = 4
+
+
+@lru_cache(maxsize=1024)
+def plain_name(key: str) -> str:
+    """`Case ID`, `caseId` and `case-id` are all case_id."""
+    return re.sub(r"[\s_-]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key.strip())).lower()
+
+
+def flatten(value: Json, prefix: str = "", depth: int = _MAX_DEPTH) -> Iterator[tuple[str, Json]]:
+    """Every key with its value. A list is entered at its first item, as in choices.0.text."""
+    members = value.items() if type(value) is dict else [("0", value[0])]
+    for key, item in members:
+        name = prefix + plain_name(key)
+        yield name, item
+        if (
+            depth
+            and item
+            and (type(item) is dict or (type(item) is list and type(item[0]) is dict))
+        ):
+            yield from flatten(item, name + ".", depth - 1)
+
+
+def cell(row: Json, key: str | None) -> Json:
+    if key is None:
+        return ABSENT
+    if type(row) is list:
+        first, _, rest = key.partition(".")
+        if not (first.isdecimal() and int(first) < len(row)):
+            return ABSENT
+        return cell(row[int(first)], rest) if rest else row[int(first)]
+    if type(row) is not dict:
+        return ABSENT
+    if key in row:
+        return row[key]
+    for own, value in row.items():
+        name = plain_name(own)
+        if name == key:
+            return value
+        if (
+            key.startswith(name + ".")
+            and (found := cell(value, key[len(name) + 1 :])) is not ABSENT
+        ):
+            return found
+    return ABSENT
+
+
+def required_id(row: Row, mapping: Mapping, role: str, where: str) -> str:
+    if (found := as_id(cell(row, mapping[role]))) is None:
+        raise InputError(
+            f"this row has no {role} id under {mapping[role]!r}",
+            f"Give it one (text or a number), or name another key with --map {role}=KEY.",
+            where,
+        )
+    return found
+
+
+def to_record(
+    row: Row, mapping: Mapping, ids: tuple[str, str], where: str, is_text: bool
+) -> Record:
+    if len(row) == 3 and mapping.get("output") == "output" and "output" in row and not is_text:
+        if mapping.get("check") in row and mapping.get("case") in row:
+            return Record(*ids, row["output"], where=where)
+    values = {role: cell(row, key) for role, key in mapping.items()}
+    output, error = values.get("output", ABSENT), values.get("error")
+    expected = values.get("expected", ABSENT)
+    if is_text:
+        expected = ABSENT if is_empty(expected) else _typed(expected)
+        error = (
+            None if str(error).strip().lower() in ("false", "none", "null", "nan", "0") else error
+        )
+        error = error.strip() if isinstance(error, str) else error
+    failed = not is_empty(error) and bool(error)
+    if output is ABSENT and not failed:
+        if not is_text and "." not in mapping.get("output", ""):
+            raise InputError(
+                f"this row has neither {mapping.get('output', 'output')!r} nor an error",
+                'Give it an output, or an "error" that says why the call failed.',
+                where,
+            )
+        failed, error = True, "the row has no output"
+    return Record(
+        *ids,
+        output=None if failed else _typed(output) if is_text else output,
+        error=error_text(error) if failed else None,
+        expected=ABSENT if expected is None else as_structure(expected),
+        repeat=as_id(values.get("repeat")),
+        tags=as_tags(values.get("tags")),
+        group=as_id(values.get("group")),
+        source=as_id(values.get("source")),
+        where=where,
+    )
+
+
+def _typed(text: str) -> Json:
+    """In a sheet, `true` and `null` are JSON's. Numbers stay text: 007 may be an id."""
+    return {"true": True, "false": False, "null": None}.get(text.strip(), text)
+
+
+def error_text(error: Json) -> str:
+    if isinstance(error, dict) and isinstance(error.get("message"), str):
+        return str(error["message"])
+    return to_plain(error)
+
+
+def as_tags(value: Json) -> tuple[str, ...]:
+    value = as_structure(value)
+    if isinstance(value, dict):
+        return tuple(f"{key}={to_plain(item)}" for key, item in value.items())
+    items = re.split("[,;]", value) if isinstance(value, str) else value
+    return tuple(filter(None, map(as_id, items))) if isinstance(items, list) else ()

@@ -1,0 +1,147 @@
+"""evaltui.toml."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from evaltui.comparison.gate import MINIMUM_CHOICES, Policy, read_fail_on
+from evaltui.model.errors import InputError, suggest
+from evaltui.model.options import ROLES
+from evaltui.scoring.catalog import NOISE_RULES
+from evaltui.scoring.rules import ConfiguredRule, Kind
+from evaltui.sources import files
+
+FILE_NAME = "evaltui.toml"
+VERSION = 1
+
+Table = dict[str, Any]
+_Type = tuple[str, Callable[[Any], bool]]
+_TEXT: _Type = ("text in quotes", lambda v: isinstance(v, str))
+_FLAG: _Type = ("true or false", lambda v: isinstance(v, bool))
+_TABLE: _Type = ("a table", lambda v: isinstance(v, dict))
+_SHARE: _Type = ("a number from 0 to 1", lambda v: type(v) in (int, float) and 0 <= v <= 1)
+_RATE: _Type = ("a number above 0 and below 1", lambda v: type(v) is float and 0 < v < 1)
+_AMOUNT: _Type = ("a number, 0 or more", lambda v: type(v) in (int, float) and 0 <= v < 1e300)
+_WHOLE: _Type = ("a whole number, 0 or more", lambda v: type(v) is int and v >= 0)
+_COUNT: _Type = ("a whole number, 1 or more", lambda v: type(v) is int and v >= 1)
+_TEXTS: _Type = ("a list of texts", lambda v: type(v) is list and all(type(x) is str for x in v))
+_TABLES: _Type = ("written [[rule]]", lambda v: type(v) is list and all(type(x) is dict for x in v))
+
+_TOP = {"version": _COUNT, "truth": _TEXT, "sources": _TEXT, "prevalence": _RATE,
+        "mapping": _TABLE, "rule": _TABLES, "gate": _TABLE, "run": _TABLE}  # fmt: skip
+_RULE = {"path": _TEXT, "check": _TEXT, "kind": _TEXT, "threshold": _SHARE, "tolerance": _AMOUNT,
+         "ordered": _FLAG, "match_key": _TEXT, "ignore": _FLAG, "off": _TEXTS, "prevalence": _RATE}  # fmt: skip
+_RUN = {"command": _TEXTS, "inputs": _TEXT, "prompt": _TEXTS, "jobs": _COUNT, "timeout": _AMOUNT,
+        "retries": _WHOLE, "model": _TEXT}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path | None = None
+    truth: Path | None = None
+    sources: Path | None = None
+    prevalence: float | None = None
+    mapping: dict[str, str] = field(default_factory=dict)
+    rules: tuple[ConfiguredRule, ...] = ()
+    policy: Policy = field(default_factory=Policy)
+    run: Table = field(default_factory=dict)
+
+
+def find_config(given: Path | None, above: Path) -> Config:
+    path = given or files.nearest(above, FILE_NAME)
+    if path is None:
+        return Config()
+    if not path.is_file():
+        raise InputError("no such config file", "Check the path after --config.", str(path))
+    return _Reader(Path(files.shown(path))).read()
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._text = files.read_text(path)
+
+    def read(self) -> Config:
+        try:
+            document = tomllib.loads(self._text)
+        except (ValueError, RecursionError) as error:
+            line = re.search(r"line (\d+)", str(error))
+            where = f"{self._path}:{line[1] if line else self._text.rstrip().count(chr(10)) + 1}"
+            raise InputError(f"not valid TOML: {error}", "Mend it there.", where) from None
+        if type(document.get("version")) is int and document["version"] > VERSION:
+            raise InputError("written for a newer evaltui", "Upgrade evaltui.", self._at("version"))
+        top = self._checked(document, _TOP)
+        starts = [match.start() for match in re.finditer(r"(?im)^\s*?\[\[ *rule *\]\]", self._text)]
+        rules = zip(top.get("rule", []), starts + [0] * len(top.get("rule", [])), strict=False)
+        folder = self._path.parent
+        return Config(
+            path=self._path,
+            truth=folder / top["truth"] if "truth" in top else None,
+            sources=folder / top["sources"] if "sources" in top else None,
+            prevalence=top.get("prevalence"),
+            mapping=self._checked(top.get("mapping", {}), dict.fromkeys(ROLES, _TEXT)),
+            rules=tuple(self._rule(table, start) for table, start in rules),
+            policy=self._policy(top.get("gate", {})),
+            run=self._checked(top.get("run", {}), _RUN),
+        )
+
+    def _at(self, key: str, start: int = 0) -> str:
+        """tomllib keeps no positions, so the key is looked up in the text."""
+        pattern = re.compile(rf"""(?im)^[^#\n]*?(?<![\w-]){re.escape(key)}["']?\s*[=\].]""")
+        match = pattern.search(self._text, start)
+        return f"{self._path}:{self._text.count(chr(10), 0, match.start() if match else start) + 1}"
+
+    def _checked(self, table: Table, types: dict[str, _Type], start: int = 0) -> Table:
+        checked = {}
+        for written, value in table.items():
+            key = written.lower()
+            if key not in types or key in checked:
+                cause = f"{'repeated' if key in checked else 'unknown'} key {written!r}"
+                raise InputError(cause, suggest(key, types), self._at(written, start))
+            wanted, fits = types[key]
+            if not fits(value):
+                raise InputError(
+                    f"{key} is {value!r}", f"It must be {wanted}.", self._at(key, start)
+                )
+            checked[key] = value
+        return checked
+
+    def _choice(self, word: str, choices: tuple[str, ...], what: str, where: str) -> str:
+        for choice in choices:
+            if choice.lower() == word.lower():
+                return choice
+        raise InputError(f"unknown {what} {word!r}", suggest(word, choices), where)
+
+    def _rule(self, table: Table, start: int) -> ConfiguredRule:
+        settings = self._checked(table, _RULE, start)
+        where = self._at("path" if "path" in settings else "rule", start)
+        path = settings.pop("path", None)
+        if path is None or path[:1] not in ("", "/"):
+            remedy = 'Give one such as path = "/authors/*/name", or "" for the whole output.'
+            raise InputError("a rule needs a path that starts with /", remedy, where)
+        if "kind" in settings:
+            kinds = tuple(kind.value for kind in Kind)
+            settings["kind"] = self._choice(
+                settings["kind"], kinds, "kind", self._at("kind", start)
+            )
+        if "off" in settings:
+            at = self._at("off", start)
+            settings["off"] = [
+                self._choice(n, NOISE_RULES, "noise rule", at) for n in settings["off"]
+            ]
+        return ConfiguredRule(path, settings.pop("check", "*"), settings, where)
+
+    def _policy(self, table: Table) -> Policy:
+        gate = self._checked(table, {"fail_on": _TEXTS, "minimum": _TABLE})
+        minimums = {}
+        for check, scores in gate.get("minimum", {}).items():
+            if not isinstance(scores, dict):
+                remedy = 'Write it as ethics = { f1 = 0.9 }, or "*" for every check.'
+                raise InputError("a minimum needs a score's name", remedy, self._at(check))
+            minimums[check] = self._checked(scores, dict.fromkeys(MINIMUM_CHOICES, _SHARE))
+        if "fail_on" not in gate:
+            return Policy(minimums=minimums)
+        return Policy(read_fail_on(gate["fail_on"], self._at("fail_on")), minimums)

@@ -1,0 +1,57 @@
+"""Writes that survive a kill, a full disk and a second process."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from evaltui.model.errors import InputError
+from evaltui.model.values import digest
+
+
+def append_lines(path: Path, data: bytes) -> None:
+    """All of the lines or none. A torn last line is ended first, so it cannot swallow them."""
+    with path.open("a+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        if size:
+            file.seek(size - 1)
+            data = data if file.read(1) == b"\n" else b"\n" + data
+        try:
+            while data:
+                data = data[file.write(data) :]
+            os.fsync(file.fileno())
+        except OSError as error:
+            file.truncate(size)
+            raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """The file is wholly old or wholly new at every moment, and keeps its mode."""
+    draft = path.with_name(f".evaltui-{os.getpid()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            if path.exists():
+                draft.chmod(stat.S_IMODE(path.stat().st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path, timeout: float = 20) -> Iterator[None]:
+    """The lock file lives in the user's cache, where it cannot end up in a commit."""
+    from filelock import FileLock, Timeout
+    from platformdirs import user_cache_path
+
+    name = digest(os.fsencode(path.resolve()))
+    try:
+        with FileLock(user_cache_path("evaltui", ensure_exists=True) / f"{name}.lock", timeout):
+            yield
+    except Timeout:
+        raise InputError("another evaltui is writing here", "Wait for it.", str(path)) from None

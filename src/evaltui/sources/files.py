@@ -1,0 +1,124 @@
+"""Turns users' files into text and values, with errors that name the place."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from io import BufferedIOBase
+from json import JSONDecodeError
+from pathlib import Path
+
+from evaltui.model.errors import InputError
+from evaltui.model.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MEGABYTE
+from evaltui.model.parsing import parse
+from evaltui.model.values import Json
+
+
+def decode(data: bytes, where: str, first_line: int = 1) -> str:
+    try:
+        return data.decode().removeprefix("\ufeff")  # utf-8-sig, without its slow Python codec
+    except UnicodeDecodeError as error:
+        line = first_line + data.count(b"\n", 0, error.start)
+        raise InputError(
+            f"not UTF-8 text (byte 0x{data[error.start]:02x})",
+            "Save the file as UTF-8. It may be UTF-16 or a Windows code page.",
+            f"{where}:{line}",
+        ) from None
+
+
+def parse_json(text: str, where: str, first_line: int = 1, *, unique_keys: bool = False) -> Json:
+    try:
+        return parse(text, unique_keys=unique_keys)
+    except JSONDecodeError as error:
+        raise InputError(
+            f"cannot be read as JSON: {error.msg.removesuffix(' at')} (column {error.colno})",
+            "Mend it there and try again.",
+            f"{where}:{first_line + text.rstrip().count(chr(10), 0, error.pos)}",
+        ) from None
+
+
+def suffix(path: Path) -> str:
+    """In lower case, and looking through .gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def stem(path: Path) -> str:
+    return Path(path.stem).stem if is_packed(path) else path.stem
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def is_stray(name: str) -> bool:
+    """What operating systems and editors leave in folders."""
+    return (
+        name.startswith((".", "~$", "__MACOSX", "__pycache__"))
+        or name.endswith(("~", ".lock", ".bak", ".orig", ".swp"))
+        or name.lower() in ("thumbs.db", "desktop.ini")
+    )
+
+
+def too_large(what: str, limit: int, where: str) -> InputError:
+    return InputError(
+        f"{what} is over the limit of {limit // MEGABYTE} MB",
+        "Split it up, or use plain JSONL, which may hold any number of lines.",
+        where,
+    )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BufferedIOBase]:
+    try:
+        with gzip.open(path) if is_packed(path) else path.open("rb", buffering=MEGABYTE) as file:
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"damaged gzip file: {error}", "Export it again.", str(path)) from None
+
+
+def read_text(path: Path) -> str:
+    size = path.stat().st_size
+    if is_packed(path):  # measured first, so that a bomb is refused before it fills the memory
+        with _opened(path) as file:
+            size = file.seek(MAX_FILE_BYTES + 1)
+    if size > MAX_FILE_BYTES:
+        raise too_large("the unpacked file", MAX_FILE_BYTES, str(path))
+    with _opened(path) as file:
+        return decode(file.read(), str(path))
+
+
+def read_json(path: Path) -> Json:
+    return parse_json(read_text(path), str(path))
+
+
+def lines(path: Path) -> Iterator[tuple[int, int, bytes]]:
+    """The number, offset and bytes of each line that is not blank. Only a newline ends one."""
+    offset, packed = 0, is_packed(path)
+    with _opened(path) as file:
+        for number, line in enumerate(iter(partial(file.readline, MAX_LINE_BYTES + 1), b""), 1):
+            size = len(line)
+            if size > MAX_LINE_BYTES:
+                raise too_large("this line", MAX_LINE_BYTES, f"{path}:{number}")
+            if packed and offset > MAX_FILE_BYTES:
+                raise too_large("the unpacked file", MAX_FILE_BYTES, str(path))
+            if not line.isspace() and (size > 5 or line.strip(b"\xef\xbb\xbf\r\n")):
+                yield number, offset, line
+            offset += size
+
+
+def nearest(start: Path, name: str) -> Path | None:
+    """The closest file or folder of this name, in `start` or above it."""
+    start = start.resolve()
+    return next((found for d in (start, *start.parents) if (found := d / name).exists()), None)
+
+
+def shown(path: Path) -> str:
+    """Relative to the working folder where that is shorter."""
+    from os.path import relpath
+
+    return (
+        min(relpath(path), str(path), key=len)
+        if path.anchor in ("", Path.cwd().anchor)
+        else str(path)
+    )

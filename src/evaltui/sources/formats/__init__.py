@@ -1,0 +1,66 @@
+"""Other tools' logs, one module each. Packages add theirs under the entry point evaltui.formats."""
+
+from functools import cache
+
+from evaltui.model import limits
+from evaltui.model.errors import InputError
+from evaltui.sources.formats import (
+    batches,
+    deepeval,
+    inspect_ai,
+    lm_eval,
+    promptfoo,
+    pydantic_evals,
+)
+from evaltui.sources.formats.base import Format, Log, LogFile
+
+__all__ = ["Format", "Log", "LogFile", "read_log"]
+
+_BUILT_IN = (
+    inspect_ai.FORMAT,
+    promptfoo.FORMAT,
+    pydantic_evals.FORMAT,
+    deepeval.FORMAT,
+    lm_eval.FORMAT,
+    batches.OPENAI,
+    batches.ANTHROPIC,
+)
+
+
+@cache
+def _installed() -> tuple[Format, ...]:
+    from importlib.metadata import entry_points
+
+    formats = []
+    for entry in entry_points(group="evaltui.formats"):
+        try:
+            formats.append(entry.load())
+        except Exception as error:
+            raise InputError(
+                f"cannot be loaded: {error}", "Mend or uninstall it.", entry.value
+            ) from None
+    return tuple(formats)
+
+
+def read_log(file: LogFile) -> tuple[str, list[Log]] | None:
+    """The format's name and what the file holds, or None if no format knows it."""
+    if {"check", "case"} <= file.keys:
+        return None
+    known = next((f for f in _BUILT_IN if f.recognizes(file)), None)
+    known = known or next((f for f in _installed() if f.recognizes(file)), None)
+    if known is None:
+        return None
+    try:
+        logs = known.read(file)
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise InputError(
+            f"looks like {known.name} output, but its layout is unexpected ({error!r})",
+            "Export it again, or convert it to JSONL with case, check and output.",
+            str(file.path),
+        ) from None
+    if file.table is not None and logs:
+        logs[0].warnings += file.table.warnings
+    for record in (record for log in logs for record in log.records):
+        if excess := limits.excess(record.output) or limits.excess(record.expected):
+            raise InputError(excess, "Split the case.", record.where)
+    return known.name, logs

@@ -1,0 +1,133 @@
+"""The interface of a log format."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from evaltui.model.errors import InputError
+from evaltui.model.records import DEFAULT_CHECK, Record
+from evaltui.model.values import Json, digest, to_plain
+from evaltui.sources import files, tables
+from evaltui.sources.ids import as_id
+
+
+class LogFile:
+    """A file that may be a log. It is parsed once, however many formats look at it."""
+
+    def __init__(self, path: Path, *, is_alone: bool = True) -> None:
+        self.path = path
+        self._suffix = files.suffix(path)
+        self.is_alone = is_alone
+
+    @cached_property
+    def table(self) -> tables.Table | None:
+        """The rows of a JSONL or CSV file."""
+        if self._suffix in tables.SHEET_SUFFIXES:
+            return tables.sheet_table(self.path)
+        if self._suffix in tables.LINE_SUFFIXES or (self.is_alone and self._holds_lines()):
+            return tables.LineTable(self.path)
+        return None
+
+    def _holds_lines(self) -> bool:
+        if self._suffix != ".json":
+            return self._suffix != ".eval"
+        starts = [
+            line[:4] for _, (_, _, line) in zip(range(2), files.lines(self.path), strict=False)
+        ]
+        return len(starts) == 2 and all(s.removeprefix(b"\xef\xbb\xbf")[:1] == b"{" for s in starts)
+
+    @cached_property
+    def _parsed(self) -> list[Json]:
+        if self._suffix != ".json" or self.table is not None:
+            return []
+        try:
+            return [files.read_json(self.path)]
+        except InputError:
+            # Among one file per case, a broken one is an unparsable reply. A broken log is not.
+            if self.is_alone or (self.path.stat().st_size > 4096 and _looks_like_log(self.path)):
+                raise
+            return []
+
+    @property
+    def has_document(self) -> bool:
+        return bool(self._parsed)
+
+    @property
+    def document(self) -> Json:
+        """The value of a .json file, else None."""
+        return self._parsed[0] if self._parsed else None
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        """The keys of the document, or of the first row."""
+        first = self.table.row(0) if self.table else self.document
+        return frozenset(first) if isinstance(first, dict) else frozenset()
+
+    def rows(self) -> Iterator[tuple[str, tables.Row]]:
+        """Each row of a JSONL file, after its place."""
+        for index in range(len(self.table or ())):
+            assert self.table is not None
+            yield self.table.where(index), self.table.row(index)
+
+
+def _looks_like_log(path: Path) -> bool:
+    head = files.read_text(path)[:2000]
+    return any(f'"{key}"' in head for key in ("eval", "evalId", "testCases", "cases", "output"))
+
+
+@dataclass
+class Log:
+    """What one file says about one run. `column` tells apart several runs in one file."""
+
+    records: list[Record]
+    meta: dict[str, Json] = field(default_factory=dict)
+    prompts: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    column: str = ""
+
+
+class Format(NamedTuple):
+    name: str
+    recognizes: Callable[[LogFile], bool]
+    read: Callable[[LogFile], list[Log]]
+
+
+def dig(value: Json, *steps: str | int) -> Json:
+    """A nested value, or None if any step is missing."""
+    for step in steps:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
+def split_name(name: Json, check: Json = None) -> tuple[str, str]:
+    """The check and case of a test named `case` or `check/case`."""
+    text, known = as_id(name) or "", as_id(check)
+    if known:
+        return known, text.removeprefix(known + "/")
+    first, _, rest = text.partition("/")
+    is_pair = first and rest and " " not in text and "/" not in rest and "." not in rest
+    return (first, rest) if is_pair else (DEFAULT_CHECK, text)
+
+
+def name_from_input(value: Json) -> str:
+    """For a test with no name: its input's first words, and a hash of all of it."""
+    text = to_plain(value)
+    return f"{' '.join(text.split())[:32].strip()} #{digest(text.encode(errors='replace'))[:8]}".replace(
+        "/", " "
+    )
+
+
+def score_text(scores: dict[str, Json]) -> str | None:
+    shown = (
+        f"{n} {v:.3g}" if type(v) is float else f"{n} {to_plain(v)}"
+        for n, v in scores.items()
+        if v is not None
+    )
+    return ", ".join(shown) or None

@@ -1,0 +1,113 @@
+"""Every run in a folder, scored against today's ground truth."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from evaltui.comparison.checks import mean_scores
+from evaltui.comparison.outcome import Outcome
+from evaltui.comparison.results import CaseResult, Status
+from evaltui.model.errors import InputError, suggest
+from evaltui.model.options import Options
+from evaltui.model.records import CaseKey, RunInfo
+from evaltui.scoring.verdicts import GRAVITY, WRONG, Scores, Verdict
+from evaltui.sources.locate import list_runs, open_project
+
+
+class Standing(NamedTuple):
+    """One case in one run."""
+
+    verdict: str  # its gravest field's, or error, or unscored
+    status: Status | None  # against the run before
+    fields: tuple[str, ...]
+
+
+@dataclass
+class Point:
+    info: RunInfo
+    scores: dict[str, Scores]
+    counts: dict[Status, int]
+    cases: dict[CaseKey, Standing]
+
+    @property
+    def regressions(self) -> list[CaseKey]:
+        return [key for key, case in self.cases.items() if case.status is Status.REGRESSED]
+
+
+@dataclass
+class History:
+    truth: str = ""
+    points: list[Point] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def checks(self) -> list[str]:
+        return sorted({check for point in self.points for check in point.scores})
+
+    def trail(self, name: str) -> list[tuple[Point, Standing | None]]:
+        keys = {str(key): key for point in self.points for key in point.cases}
+        if name not in keys:
+            raise InputError(f"no case is named {name!r}", suggest(name, list(keys)[:5000]))
+        return [(point, point.cases.get(keys[name])) for point in self.points]
+
+    def first_broke(self, name: str) -> Point | None:
+        broke = (Status.REGRESSED, Status.ERROR)
+        return next((p for p, case in self.trail(name) if case and case.status in broke), None)
+
+
+def read_history(
+    folder: Path, options: Options, progress: Callable[[int, int], None] | None = None
+) -> History:
+    runs = list_runs(folder)
+    if not runs:
+        raise InputError(
+            "no runs are in this folder", "Give the folder that holds them.", str(folder)
+        )
+    history, previous, errors = History(), None, []
+    for done, run in enumerate(runs, 1):
+        try:
+            project = open_project(str(previous or run), str(run), options)
+            outcome = project.compare()
+        except InputError as error:  # one broken run should not hide the rest
+            errors.append(error)
+            history.warnings.append(f"{run.name} was left out: {error.where}: {error.cause}")
+            continue
+        info = (
+            project.b.info
+            if previous
+            else RunInfo(run.stem if run.is_file() else run.name, str(run), "", project.b.info.meta)
+        )
+        history.points.append(_point(info, outcome, is_first=previous is None))
+        history.truth = (
+            "none, so each run is scored against the one before"
+            if project.a_is_reference
+            else project.truth_origin
+        )
+        history.warnings += [w for w in project.warnings if w not in history.warnings]
+        previous = run
+        if progress:
+            progress(done, len(runs))
+    if not history.points:
+        raise errors[0]
+    return history
+
+
+def _point(info: RunInfo, outcome: Outcome, *, is_first: bool) -> Point:
+    scores = {
+        name: mean
+        for name, check in outcome.by_check.items()
+        if (mean := mean_scores([case.b for case in check.scored if case.b]))
+    }
+    cases = {key: _standing(case, is_first) for key, case in outcome.cases.items() if case.b}
+    return Point(info, scores, {} if is_first else outcome.counts, cases)
+
+
+def _standing(case: CaseResult, is_first: bool) -> Standing:
+    status = None if is_first else case.status
+    if case.b and case.b.failure:
+        return Standing("error", status, (case.b.failure,))
+    verdicts = (field.b.verdict for field in case.fields)
+    gravest = max(verdicts, key=GRAVITY.__getitem__, default=Verdict.EXACT)
+    wrong = (f"{f.path}: {', '.join(f.b.reasons)}" for f in case.fields if f.b.verdict is WRONG)
+    return Standing(gravest.value if case.is_scored else "unscored", status, tuple(wrong))

@@ -1,0 +1,137 @@
+"""Opens a project from what the user typed: finds the runs, the ground truth and the config."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from evaltui.model.errors import InputError
+from evaltui.model.options import Options
+from evaltui.model.records import CaseKey
+from evaltui.sources import files
+from evaltui.sources.columns import Mapping
+from evaltui.sources.config import Config, find_config
+from evaltui.sources.ids import spellings
+from evaltui.sources.mapping import infer_mappings
+from evaltui.sources.opening import (
+    DETAILS,
+    OUTPUTS,
+    Opened,
+    choose_a_column,
+    open_run,
+    split_column,
+)
+from evaltui.sources.project import Project
+from evaltui.sources.runs import Run
+from evaltui.sources.tables import TABLE_SUFFIXES
+from evaltui.sources.truth import FOLDER_NAME, Truth
+
+
+def open_project(a: str, b: str | None, options: Options) -> Project:
+    """With one path: the newest two runs in a folder, or the two in one file."""
+    if b is None and len(found := list_runs(Path(a))) > 1:
+        a, b = str(found[-2]), str(found[-1])
+    path_b = split_column(b or a)[0]
+    config = find_config(options.config, path_b)
+    if options.prevalence is not None:
+        config = replace(config, prevalence=options.prevalence)
+    given = config.mapping | options.mapping
+    opened = _two_runs(a, b, given)
+    truth = find_truth(options.truth, config, path_b)
+    tabular = [one for one in opened if one.tables]
+    mappings = iter(
+        infer_mappings([one.tables for one in tabular], truth, given) if tabular else ()
+    )
+    run_a, run_b = (Run(one, next(mappings) if one.tables else {}, truth) for one in opened)
+    _pair(run_a, run_b)
+    _name_apart(run_a, run_b)
+    return Project(run_a, run_b, truth, config)
+
+
+def _two_runs(a: str, b: str | None, mapping: Mapping) -> list[Opened]:
+    in_a = open_run(a, mapping)
+    if len(in_a) == 2 and b in (None, a):
+        return in_a
+    if b is None and len(in_a) == 1:
+        raise InputError("this is one run", "Name a second, or a folder of runs.", a)
+    in_b = in_a if b is None else open_run(b, mapping)
+    for given, found in ((a, in_a), (b or a, in_b)):
+        if len(found) > 1:
+            raise choose_a_column(given, [one.info.name for one in found])
+    return in_a + in_b
+
+
+def find_truth(given: Path | None, config: Config, run: Path) -> Truth:
+    """With no folder anywhere, this is where one would be made: above the run."""
+    if named := given or config.truth:
+        if not named.is_dir():
+            origin = "after --truth" if given else f"under truth in {config.path}"
+            raise InputError("no such ground-truth folder", f"Check the path {origin}.", str(named))
+        return Truth(named)
+    if found := files.nearest(run, FOLDER_NAME):
+        return Truth(Path(files.shown(found)))
+    home = run.resolve().parent
+    if run.name == OUTPUTS:
+        home = home.parent
+    if config.path and config.path.resolve().parent in run.resolve().parents:
+        home = config.path.parent
+    elif home.name == "runs":
+        home = home.parent
+    return Truth(Path(files.shown(home / FOLDER_NAME)))
+
+
+def _pair(a: Run, b: Run) -> None:
+    """Runs that share no id may still mean the same documents: v1/ms-001.pdf and v2/ms-001.pdf."""
+    if a.keys() & b.keys():
+        return
+    example_a, example_b = min(a.keys()), min(b.keys())
+    for run in (a, b):
+        bare = {key: CaseKey(key.check, spellings(key.case)[-1]) for key in run.keys()}
+        if max(Counter(bare.values()).values()) == 1:
+            run.rename(bare)
+    if not a.keys() & b.keys():
+        raise InputError(
+            f"no case in common: A has {example_a} and B has {example_b}, for example",
+            "Compare runs of the same cases, or name the right keys: --map case=KEY --map check=KEY.",
+            f"{a.info.path} and {b.info.path}",
+        )
+
+
+def _name_apart(a: Run, b: Run) -> None:
+    if a.info.name == b.info.name:
+        folders = [split_column(run.info.path)[0].resolve().parent.name for run in (a, b)]
+        names = folders if folders[0] != folders[1] else ["A", "B"]
+        a.info, b.info = replace(a.info, name=names[0]), replace(b.info, name=names[1])
+
+
+def list_runs(folder: Path) -> list[Path]:
+    """The runs in a folder, oldest first: by `created` if all have it, else by name."""
+    if not folder.is_dir() or (folder / OUTPUTS).exists():
+        return []
+    entries = [p for p in folder.iterdir() if not files.is_stray(p.name) and p.name != FOLDER_NAME]
+    runs = [p for p in entries if (p / OUTPUTS).exists() or (p / DETAILS).exists()] or [
+        p
+        for p in entries
+        if not p.name.startswith("evaltui-")
+        and (p.is_dir() or files.suffix(p) in (*TABLE_SUFFIXES, ".eval"))
+    ]
+    if len({files.stem(p) for p in runs}) < len(runs):  # one export in two formats
+        return []
+    runs.sort(key=_natural_order)
+    times = {run: _created(run) for run in runs}
+    return sorted(runs, key=lambda run: times[run] or 0) if all(times.values()) else runs
+
+
+def _natural_order(path: Path) -> list[str]:
+    """v9 before v10."""
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
+
+
+def _created(run: Path) -> float | None:
+    details = files.read_json(run / DETAILS) if (run / DETAILS).is_file() else None
+    try:
+        moment = datetime.fromisoformat(details["created"])  # type: ignore[index]
+    except (TypeError, KeyError, ValueError):
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()

@@ -1,0 +1,179 @@
+"""Two runs with their ground truth and config, ready to be compared."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+from evaltui.comparison.cases import CaseDetail, compare_case
+from evaltui.comparison.outcome import Outcome
+from evaltui.comparison.results import CaseResult
+from evaltui.model.display import count
+from evaltui.model.errors import InputError, suggest
+from evaltui.model.records import CaseKey, Record
+from evaltui.model.values import ABSENT, Json, equal
+from evaltui.scoring.profile import Profile
+from evaltui.scoring.replies import as_structure
+from evaltui.scoring.rules import ConfiguredRule
+from evaltui.sources import files, parallel
+from evaltui.sources.config import Config
+from evaltui.sources.ids import as_id
+from evaltui.sources.runs import Run
+from evaltui.sources.truth import Truth
+
+Progress = Callable[[int, int], None]
+_BATCH = 250
+_WORTH_FORKING = 3_000
+
+
+class Project:
+    def __init__(self, a: Run, b: Run, truth: Truth, config: Config) -> None:
+        self.a, self.b, self.truth, self.config = a, b, truth, config
+        self.keys = sorted(a.keys() | b.keys())
+        self.warnings = list(dict.fromkeys(a.warnings + b.warnings))
+        self._by_check: dict[str, list[CaseKey]] = defaultdict(list)
+        for key in self.keys:
+            self._by_check[key.check].append(key)
+        self._profiles: dict[str, Profile] = {}
+        self._has_files = any(map(truth.has, self.keys))
+        self._has_embedded = not self._has_files and any(
+            _embedded(run.records(key)) is not ABSENT for key in self.keys for run in (b, a)
+        )
+        self.a_is_reference = not (truth.size or self._has_embedded)
+
+    @property
+    def truth_origin(self) -> str:
+        if self.a_is_reference:
+            return "none, so A is the reference"
+        return "inside the runs" if self._has_embedded else files.shown(self.truth.root)
+
+    @property
+    def pairing(self) -> str:
+        return f"{len(self.a.keys() & self.b.keys()):,} of {len(self.keys):,} paired"
+
+    def find(self, name: str) -> CaseKey:
+        """The case that CHECK/CASE names. Either part may itself hold slashes."""
+        name = as_id(name) or name
+        for cut in (index for index, character in enumerate(name) if character == "/"):
+            check, case = name[:cut], name[cut + 1 :]
+            key = CaseKey(check, self.truth.match_case(check, case) or case)
+            if key in self._by_check.get(check, ()):
+                return key
+        raise InputError(f"no case is named {name!r}", suggest(name, map(str, self.keys[:5000])))
+
+    def expected(
+        self, key: CaseKey, a: list[Record] | None = None, b: list[Record] | None = None
+    ) -> Json:
+        """A truth file wins over B's embedded value, and that over A's."""
+        if (value := self.truth.value(key)) is not ABSENT:
+            return value
+        if (value := _embedded(self.b.records(key) if b is None else b)) is not ABSENT:
+            return value
+        a = self.a.records(key) if a is None else a
+        if self.a_is_reference:
+            return next((as_structure(r.output) for r in a if r.error is None), ABSENT)
+        return _embedded(a)
+
+    def profile(self, check: str) -> Profile:
+        def truths() -> Iterator[Json]:
+            known = set(own := self._by_check[check])
+            others = (CaseKey(check, case) for case in self.truth.cases(check))
+            values = map(self.expected, chain(own, (key for key in others if key not in known)))
+            return (value for value in values if value is not ABSENT)
+
+        if check not in self._profiles:
+            self._profiles[check] = Profile(check, truths, self.config.rules)
+        return self._profiles[check]
+
+    def prevalence(self, check: str, pattern: str) -> float | None:
+        settings = self.profile(check).settings_for(pattern)
+        rate: float | None = settings.get("prevalence", self.config.prevalence)
+        return rate
+
+    def detail(self, key: CaseKey, corrected: Json = ABSENT) -> CaseDetail:
+        """Read and score one case, against `corrected` if that is given."""
+        a, b = self._records(key)
+        expected = self.expected(key, a, b) if corrected is ABSENT else corrected
+        profile = self.profile(key.check)
+        result, attempts_a, attempts_b = compare_case(key, expected, a, b, profile)
+        return CaseDetail(result, expected, attempts_a, attempts_b, profile)
+
+    def _records(self, key: CaseKey) -> tuple[list[Record], list[Record]]:
+        a = self.a.records(key)
+        return a, a if self.b.repeats_line_of(self.a, key) else self.b.records(key)
+
+    def compare(self, progress: Progress | None = None, *, may_fork: bool = False) -> Outcome:
+        starts = range(0, len(self.keys), _BATCH)
+        if may_fork and len(self.keys) >= _WORTH_FORKING and parallel.cores() > 1:
+            batches = parallel.forked_map(self._compare_batch, starts, self._reopen)
+        else:
+            batches = map(self._compare_batch, starts)
+        results: list[CaseResult] = []
+        disputed: list[CaseKey] = []
+        for batch, differing in batches:
+            results += batch
+            disputed += differing
+            if progress:
+                progress(len(results), len(self.keys))
+        outcome = Outcome(results)
+        self.warnings += [w for w in self._findings(outcome, disputed) if w not in self.warnings]
+        return outcome
+
+    def _reopen(self) -> None:
+        self.a.reopen()
+        self.b.reopen()
+
+    def _compare_batch(self, start: int) -> tuple[list[CaseResult], list[CaseKey]]:
+        results, disputed = [], []
+        for key in self.keys[start : start + _BATCH]:
+            a, b = self._records(key)
+            expected = self.expected(key, a, b)
+            results.append(compare_case(key, expected, a, b, self.profile(key.check))[0])
+            if a is not b and not self.truth.has(key) and _embedded(b) is not ABSENT:
+                if (in_a := _embedded(a)) is not ABSENT and not equal(in_a, expected):
+                    disputed.append(key)
+        return results, disputed
+
+    def _findings(self, outcome: Outcome, disputed: list[CaseKey]) -> Iterator[str]:
+        if disputed:
+            yield (
+                f"the runs' expected values differ in {count(len(disputed), 'case')}"
+                f" ({', '.join(map(str, disputed[:3]))}); both are scored against B's"
+            )
+        if self.truth.size and not (self._has_files or self._has_embedded):
+            yield f"no file in {self.truth_origin} matches a case, such as {self.keys[0]}; see --truth"
+        unseen = sum(len(self.truth.cases(c)) for c in self._by_check) - sum(
+            map(self.truth.has, self.keys)
+        )
+        if unseen and self._has_files:
+            yield f"{count(unseen, 'truth file')} of these checks had no case in either run"
+        patterns = {
+            name: _patterns(check.cases)
+            for name, check in outcome.by_check.items()
+            if self.config.rules
+        }
+        for rule in self.config.rules:
+            is_elsewhere = rule.check in self.truth.checks and rule.check not in patterns
+            used = (rule.covers(name, p) for name, own in patterns.items() for p in own)
+            if not (is_elsewhere or any(used) or self._covers_ignored(rule)):
+                yield f"{rule.where}: the rule for {rule.path!r} matches no field"
+
+    def _covers_ignored(self, rule: ConfiguredRule) -> bool:
+        """Ignored fields leave no result behind, so the cases themselves are searched."""
+        for name, keys in self._by_check.items():
+            for key in keys[:_BATCH]:
+                self.detail(key)
+            if any(rule.covers(name, slot.pattern) for slot in self.profile(name).root.walk()):
+                return True
+        return False
+
+
+def _patterns(cases: list[CaseResult]) -> set[str]:
+    expected = chain.from_iterable({case.shape for case in cases})
+    return {*expected, *(field.pattern for case in cases for field in case.fields)}
+
+
+def _embedded(records: list[Record]) -> Json:
+    for record in records:
+        if record.expected is not ABSENT:
+            return record.expected
+    return ABSENT

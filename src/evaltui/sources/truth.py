@@ -1,0 +1,124 @@
+"""The ground-truth folder: <check>/<case>.json."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from evaltui.model.errors import InputError
+from evaltui.model.limits import MAX_LINE_BYTES
+from evaltui.model.records import CaseKey
+from evaltui.model.values import ABSENT, Json
+from evaltui.sources import files
+from evaltui.sources.ids import file_name, from_file_name, spellings
+
+FOLDER_NAME = "ground_truth"
+LOOSE = ""  # stands for the check of files that lie directly in the folder
+
+
+class Truth:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self._folders: dict[str, str] = {}
+        self._names: dict[str, dict[str, str]] = {}
+        if root.is_dir():
+            self._index(LOOSE, str(root))
+            for entry in sorted(os.scandir(root), key=lambda entry: entry.name):
+                if entry.is_dir() and not files.is_stray(entry.name):
+                    self._index(from_file_name(entry.name), entry.path)
+
+    def _index(self, check: str, folder: str) -> None:
+        names: dict[str, str] = {}
+        for name in os.listdir(folder):
+            if name[-5:].lower() == ".json" and not files.is_stray(name):
+                case = from_file_name(name[:-5])
+                if case in names:
+                    raise _twins(os.path.join(folder, name), names[case])
+                names[case] = name
+        if names:
+            if check in self._names:
+                raise _twins(folder, self._folders[check])
+            self._folders[check], self._names[check] = folder, names
+
+    @property
+    def checks(self) -> list[str]:
+        return [check for check in self._names if check != LOOSE]
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self._names.values()))
+
+    def cases(self, check: str) -> list[str]:
+        return sorted(self._names.get(check, ()))
+
+    def claim_loose_files(self, check: str) -> None:
+        """With one check, its files may lie directly in the folder."""
+        if LOOSE in self._names and check not in self._names:
+            self._names[check], self._folders[check] = self._names.pop(LOOSE), str(self.root)
+
+    @cached_property
+    def _folded_checks(self) -> dict[str, str]:
+        return _unambiguous(self.checks)
+
+    @cached_property
+    def _folded_cases(self) -> dict[str, dict[str, str]]:
+        return {check: _unambiguous(list(names)) for check, names in self._names.items()}
+
+    def match_check(self, check: str) -> str:
+        return check if check in self._names else self._folded_checks.get(check.casefold(), check)
+
+    def match_case(self, check: str, case: str) -> str | None:
+        """The case whose file a run's id means: in/MS-001.pdf is ms-001."""
+        names = self._names.get(check)
+        if not names or case in names:
+            return case if names else None
+        for spelling in spellings(case):
+            if spelling in names:
+                return spelling
+            if found := self._folded_cases.get(check, {}).get(spelling.casefold()):
+                return found
+        return None
+
+    def has(self, key: CaseKey) -> bool:
+        return key.case in self._names.get(key.check, ())
+
+    def path(self, key: CaseKey) -> Path:
+        """Where the case's file is, or would be."""
+        folder = Path(self._folders.get(key.check) or self.root / file_name(key.check))
+        return folder / self._names.get(key.check, {}).get(key.case, file_name(key.case) + ".json")
+
+    def refresh(self, key: CaseKey) -> None:
+        """Notice that a case's file was created or removed."""
+        path = self.path(key)
+        if path.exists():
+            self._folders[key.check] = str(path.parent)
+            self._names.setdefault(key.check, {})[key.case] = path.name
+        else:
+            self._names.get(key.check, {}).pop(key.case, None)
+
+    def value(self, key: CaseKey) -> Json:
+        name = self._names.get(key.check, {}).get(key.case)
+        if name is None:
+            return ABSENT
+        path = f"{self._folders[key.check]}{os.sep}{name}"
+        with open(path, "rb", buffering=0) as file:
+            data = file.read(65_536)
+            if len(data) == 65_536:
+                data += file.read(MAX_LINE_BYTES)
+        return parse_truth(data, path)
+
+
+def parse_truth(data: bytes, where: str) -> Json:
+    if len(data) > MAX_LINE_BYTES:
+        raise InputError("a truth file is over the limit of 32 MB", "Split the case.", where)
+    return files.parse_json(files.decode(data, where), where, unique_keys=True)
+
+
+def _unambiguous(names: list[str]) -> dict[str, str]:
+    folded: dict[str, str] = {}
+    for name in names:
+        folded[name.casefold()] = "" if name.casefold() in folded else name
+    return {key: name for key, name in folded.items() if name}
+
+
+def _twins(path: str, other: str) -> InputError:
+    return InputError(f"has the same id as {other}, spelled another way", "Remove one.", path)

@@ -1,0 +1,103 @@
+"""What evaltui's apps share: how keys arrive, and how a crash ends."""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Thread
+from typing import ClassVar, NamedTuple, TypeVar
+
+from textual import events
+from textual.app import App
+from textual.screen import Screen
+
+from evaltui.model.errors import InputError
+
+Result = TypeVar("Result")
+
+
+class Consultation(NamedTuple):
+    """A question for the judge: what would be sent where, and the sending, which gives warnings."""
+
+    announcement: str
+    send: Callable[[], list[str]]
+
+
+class KeyScreen(Screen[None]):
+    def press(self, key: str) -> bool:
+        """Act on a key: a printable character or a name such as `escape`. False passes it on."""
+        return False
+
+
+class BaseApp(App[None]):
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    CSS_PATH: ClassVar[str] = "style.tcss"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.failure: Exception | None = None
+        self._mounting: Callable[[], object] | None = None
+        self.animation_level = "none"
+        if "TEXTUAL_THEME" not in os.environ and os.environ.get("COLORFGBG", "").endswith(
+            (";15", ";7")
+        ):
+            self.theme = "textual-light"
+
+    def open(self, screen: KeyScreen) -> None:
+        self._mounting = self.push_screen(screen)
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys are handled here, one by one, so that what is typed ahead reaches the right screen.
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            if event.key == "ctrl+c":
+                self.exit()
+                return
+            if mounting := self._mounting:
+                self._mounting = None
+                await mounting()  # type: ignore[misc]
+            key = event.character if event.is_printable and event.character else event.key
+            if isinstance(self.screen, KeyScreen) and self.screen.press(key):
+                return
+        await super().on_event(event)
+
+    def in_background(
+        self,
+        work: Callable[[], Result],
+        done: Callable[[Result], None],
+        failed: Callable[[InputError | OSError], None],
+    ) -> None:
+        """On a daemon thread, so that quitting never waits for it."""
+
+        def run() -> None:
+            try:
+                result = work()
+            except (InputError, OSError) as error:
+                self.hand_over(failed, error)
+            except Exception as error:
+                self.hand_over(self.give_up, error)
+            else:
+                self.hand_over(done, result)
+
+        Thread(target=run, daemon=True).start()
+
+    def hand_over(self, callback: Callable[..., object], *arguments: object) -> None:
+        """From any thread, have the app call this."""
+        with suppress(RuntimeError):  # the app has closed
+            self.call_later(callback, *arguments)
+
+    def give_up(self, error: Exception) -> None:
+        self.failure = self.failure or error
+        self.exit(return_code=1)
+
+    def _handle_exception(self, error: Exception) -> None:
+        self.failure = self.failure or error
+        super()._handle_exception(error)
+
+    def _print_error_renderables(self) -> None:
+        """Textual's traceback shows local variables, which hold the user's text."""
+
+    def run_to_end(self) -> None:
+        """Run, and once the terminal is restored, raise whatever went wrong."""
+        self.run()
+        if self.failure:
+            raise self.failure

@@ -1,0 +1,208 @@
+"""The review screen: the list beside or above the case. Keys are looked up in `keys.py`."""
+
+from collections.abc import Callable, Mapping
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from evaltui.comparison.results import CaseResult
+from evaltui.model.display import count
+from evaltui.model.errors import InputError, describe
+from evaltui.reports.text import line
+from evaltui.review.session import Review
+from evaltui.tui import painting
+from evaltui.tui.app import ReviewApp
+from evaltui.tui.base import KeyScreen
+from evaltui.tui.case_pane import CasePane
+from evaltui.tui.dialogs import Page, step_for
+from evaltui.tui.lines import Bar, Lines
+from evaltui.tui.listing import Listing
+
+_WIDE = 120
+_HINTS = [("r", "real"), ("i", "noise"), ("x", "waive"), ("a", "fix truth"), ("e", "edit"),
+          ("u", "undo"), ("n", "next field"), ("]", "view"), ("b", "baseline"), ("/", "filter"),
+          ("t", "normalized"), ("z", "fold"), ("S", "statistics"), ("p", "runs, prompts"),
+          ("q", "quit"), ("?", "help")]  # fmt: skip
+_CAUSE_HINTS = [("r", "real"), ("i", "noise"), ("x", "waive"), ("enter", "its cases"),
+                ("{ }", "next kind"), ("u", "undo"), ("]", "view"), ("?", "help")]  # fmt: skip
+_EMPTY = {
+    "moved": "Nothing moved. ] shows the other views.",
+    "causes": "Nothing moved.",
+    "suspects": "There is no field on which both runs agree against the truth.",
+    "failing": "No case fails in B.",
+}
+
+
+class Desk(KeyScreen):
+    def __init__(
+        self,
+        app: ReviewApp,
+        review: Review,
+        handlers: Mapping[str, Callable[["Desk"], None]],
+        view: str,
+    ) -> None:
+        super().__init__()
+        self.host = app
+        self.review = review
+        self.listing = Listing(review, view)
+        self.pane = CasePane(app, review)
+        self.in_diff = False
+        self.drafts: dict[str, str] = {}  # $EDITOR text that was not accepted, by case
+        self._handlers = handlers
+        self._message: Text | None = None
+        self._facts: list[tuple[str, str]] = []
+        self._cases = Lines(
+            lambda index, width: painting.entry_line(self.listing, index, width), "cases"
+        )
+        self._header = Bar(lambda width: [painting.header(self.review, width)], "header")
+        self._tabs = Bar(lambda width: [painting.tabs(self.listing, self._facts, width)], "tabs")
+        self._hints = Bar(self._hint_lines, "hints")
+
+    def compose(self) -> ComposeResult:
+        yield from (
+            self._header,
+            self._tabs,
+            Container(self._cases, self.pane, id="body"),
+            self._hints,
+        )
+
+    def on_mount(self) -> None:
+        self._arrange()
+        self.take_stock()
+        self.show_current()
+        if warnings := self.review.warnings:
+            self.say(f"{count(len(warnings), 'warning')} (p shows all): {warnings[0]}", "yellow")
+        elif self.review.project.b.layout != "JSONL":
+            self.say(f"{self.review.project.pairing}: {self.review.project.b.layout}", "")
+
+    def on_resize(self) -> None:
+        self._arrange()
+
+    def _arrange(self) -> None:
+        width, height = self.app.size
+        self.set_class(width >= _WIDE, "wide")
+        self.set_class(height >= 36, "tall")
+        self.set_class(height < 14, "short")
+        if self.listing.two_line_headings != (is_narrow := not 70 <= width < _WIDE):
+            self.listing.two_line_headings = is_narrow
+            if self.listing.view != "causes":
+                self.listing.rebuild(self.listing.current.key if self.listing.current else None)
+                self.redraw()
+
+    def on_lines_resized(self) -> None:
+        self.redraw()
+
+    def press(self, key: str) -> bool:
+        if self._message:
+            self._message = None
+            self._hints.refresh()
+        active = self.pane.diff if self.in_diff else self._cases
+        if (step := step_for(key, max(1, active.size.height - 1))) is not None:
+            self.move(step)
+        elif handler := self._handlers.get(key):
+            self.attempt(lambda: handler(self))
+        return True
+
+    def attempt(self, action: Callable[[], None]) -> None:
+        try:
+            action()
+        except (InputError, OSError) as error:
+            self.complain(error)
+
+    def complain(self, error: InputError | OSError) -> None:
+        """A failure is never swallowed: what does not fit the last line gets a page."""
+        text = describe(error)
+        if isinstance(error, InputError) and "\n" not in text and len(text) < self.size.width:
+            self.say(text, "bold yellow")
+        else:
+            self.host.open(
+                Page("That did not work", [line((part, "red")) for part in text.split("\n")])
+            )
+        self.redraw()
+
+    def say(self, message: str, style: str = "green") -> None:
+        self._message = line((f" {message}", style))
+        self._hints.refresh()
+
+    def _hint_lines(self, width: int) -> list[Text]:
+        pairs = _CAUSE_HINTS if self.listing.view == "causes" and not self.in_diff else _HINTS
+        return [self._message or painting.hints(pairs, width)]
+
+    @property
+    def case(self) -> CaseResult:
+        entry = self.listing.current
+        if entry is None or entry.case_key is None:
+            raise InputError("no case is selected")
+        return self.review.outcome.cases[entry.case_key]
+
+    def move(self, step: int) -> None:
+        if self.in_diff:
+            self.pane.move(step)
+            return
+        before = self.listing.cursor
+        self.listing.move(step)
+        if self.listing.cursor != before:
+            self.show_current()
+
+    def focus_diff(self, in_diff: bool) -> None:
+        self.in_diff = in_diff
+        if not in_diff:
+            self.remove_class("zoomed")
+        self.redraw()
+
+    def set_view(self, view: str) -> None:
+        self.listing.view = view
+        self.listing.rebuild()
+        self.focus_diff(False)
+        self.show_current()
+
+    def show_current(self) -> None:
+        if entry := self.listing.current:
+            self.pane.show(entry.case_key, self.listing.fields_in_focus(entry))
+        else:
+            notice = (
+                "Nothing matches the filter. Escape clears it." if self.listing.filter else None
+            )
+            self.pane.show(None, [], notice or _EMPTY.get(self.listing.view, ""))
+        self.redraw()
+
+    def rescored(self) -> None:
+        """Show the ground truth's new state, with both cursors where they were."""
+        self.pane.use(self.review)
+        self.pane.change(self.pane.wish)
+        self.take_stock()
+        self.redraw()
+
+    def take_stock(self) -> None:
+        project, (failed_a, failed_b) = self.review.project, self.review.outcome.failures()
+        pending = len(self.review.corrections.pending())
+        facts = [
+            (f"{pending} to write (w)" * bool(pending), "bold yellow"),
+            ("A is the reference" * project.a_is_reference, "yellow"),
+            (f"failed {failed_a}→{failed_b}" * bool(failed_a or failed_b), "magenta"),
+            (f"truth: {project.truth_origin}" * (not project.a_is_reference), "dim"),
+            (f"config: {project.config.path}" * bool(project.config.path), "dim"),
+        ]
+        self._facts = [fact for fact in facts if fact[0]]
+
+    def redraw(self) -> None:
+        cursor = self.listing.cursor
+        self._cases.is_active, self.pane.diff.is_active = not self.in_diff, self.in_diff
+        self._cases.show(len(self.listing.entries))
+        self._cases.select(range(cursor, cursor + bool(self.listing.entries)), context=2)
+        self.pane.redraw()
+        for bar in (self._header, self._tabs, self._hints):
+            bar.refresh()
+
+    def on_lines_clicked(self, event: Lines.Clicked) -> None:
+        self.focus_diff(event.source is self.pane.diff)
+        if self.in_diff:
+            self.pane.select_line(event.index)
+        else:
+            self.move(event.index - self.listing.cursor)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self._tabs and (view := painting.tab_at(event.x)):
+            self.set_view(view)

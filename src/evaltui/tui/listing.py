@@ -1,0 +1,137 @@
+"""The rows of the list in each view, and the cursor on them. No widget is involved."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from evaltui.comparison.causes import Cause
+from evaltui.comparison.checks import CheckResult
+from evaltui.comparison.results import CaseResult, FieldChange, Status
+from evaltui.model.records import CaseKey
+from evaltui.reports import phrases
+from evaltui.review.session import Review
+
+VIEWS = ("moved", "causes", "suspects", "failing", "all")
+
+
+class Entry(NamedTuple):
+    """A check's heading (or its second line), a case, a cause, or a case under a cause."""
+
+    check: str
+    key: CaseKey | None = None
+    cause: Cause | None = None
+    is_scores: bool = False
+
+    @property
+    def case_key(self) -> CaseKey | None:
+        """The case that is shown while the cursor is here."""
+        return self.key or (next(iter(self.cause.members)) if self.cause else None)
+
+
+class Listing:
+    """Rows change only when the view or the filter does, so they never jump under the cursor."""
+
+    def __init__(self, review: Review, view: str) -> None:
+        self.review = review
+        self.view = view
+        self.filter = ""
+        self.two_line_headings = False
+        self.entries: list[Entry] = []
+        self.cursor = 0
+        self.rebuild()
+
+    @property
+    def current(self) -> Entry | None:
+        return self.entries[self.cursor] if self.entries else None
+
+    def rebuild(self, keep: CaseKey | None = None) -> None:
+        self.entries = list(self._causes() if self.view == "causes" else self._cases())
+        self.cursor = 0
+        self.move(0)
+        if keep:
+            self.go_to(keep)
+
+    def _causes(self) -> Iterator[Entry]:
+        for cause in self.review.outcome.causes:
+            if self._wanted(f"{cause.status} {cause.check} {phrases.cause_line(cause)}"):
+                yield Entry(cause.check, cause=cause)
+
+    def _cases(self) -> Iterator[Entry]:
+        for check in self.review.outcome.checks:
+            cases = self._in_view(check)
+            if self.filter:
+                cases = [case for case in cases if self._wanted(_searchable(case))]
+            if cases:
+                yield Entry(check.name)
+                yield from [Entry(check.name, is_scores=True)] * self.two_line_headings
+                yield from [Entry(check.name, case.key) for case in cases]
+
+    def _in_view(self, check: CheckResult) -> list[CaseResult]:
+        if self.view == "moved":
+            return check.moved
+        cases = check.moved + [case for case in check.cases if case.status is Status.SAME]
+        if self.view == "suspects":
+            return [case for case in cases if any(field.is_suspect for field in case.fields)]
+        if self.view == "failing":
+            return [case for case in cases if case.is_scored and not (case.b and case.b.passed)]
+        return cases
+
+    def _wanted(self, text: str) -> bool:
+        text = text.casefold()
+        return all(word in text for word in self.filter.casefold().split())
+
+    def fields_in_focus(self, entry: Entry) -> list[FieldChange]:
+        if (key := entry.case_key) is None:
+            return []
+        if entry.cause:
+            return entry.cause.members[key]
+        fields = self.review.outcome.cases[key].fields
+        return [field for field in fields if field.is_suspect] if self.view == "suspects" else []
+
+    def move(self, step: int) -> None:
+        """Headings are stepped over."""
+        target = max(0, min(self.cursor + step, len(self.entries) - 1))
+        onward = range(target, len(self.entries))
+        for index in onward if step >= 0 else chain(range(target, -1, -1), onward):
+            if self.entries[index].case_key:
+                self.cursor = index
+                return
+
+    def go_to(self, key: CaseKey) -> None:
+        self.cursor = next((n for n, e in enumerate(self.entries) if e.key == key), self.cursor)
+
+    def advance(self, wanted: Callable[[Entry], bool], *, wrap: bool = True) -> bool:
+        """To the next row that is wanted, if there is one."""
+        ahead = range(self.cursor + 1, len(self.entries))
+        for index in chain(ahead, range(self.cursor) if wrap else ()):
+            if self.entries[index].case_key and wanted(self.entries[index]):
+                self.cursor = index
+                return True
+        return False
+
+    def jump_group(self, step: int) -> None:
+        """To the top of the next or the previous check, or kind of cause."""
+        starts: dict[str, int] = {}
+        for index, entry in enumerate(self.entries):
+            if entry.case_key:
+                starts.setdefault(entry.cause.status if entry.cause else entry.check, index)
+        if tops := list(starts.values()):
+            here = sum(top <= self.cursor for top in tops) - 1
+            self.cursor = tops[(here + step) % len(tops)]
+
+    def toggle_cause(self) -> None:
+        """Open the cause under the cursor onto its cases, or close it."""
+        entry = self.entries[self.cursor]
+        assert entry.cause is not None
+        start = self.cursor + 1
+        if start < len(self.entries) and self.entries[start].key:
+            del self.entries[start : start + len(entry.cause.members)]
+        else:
+            self.entries[start:start] = [entry._replace(key=key) for key in entry.cause.members]
+
+
+def _searchable(case: CaseResult) -> str:
+    fields = (
+        f"{field.path} {' '.join(field.reasons)}" for field in case.moved_fields or case.fields
+    )
+    return " ".join((case.status, str(case.key), *case.tags, *fields))
