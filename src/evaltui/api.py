@@ -46,7 +46,7 @@ def compare(
     prevalence: float | None = None,
     include_same: bool = False,
 ) -> Comparison:
-    """Compare baseline A with candidate B. Bad input raises InputError; an unreadable file, OSError."""
+    """Compare baseline A with candidate B. Raises InputError, or OSError for an unreadable file."""
     truth_path, config_path, review_path = (Path(p) if p else None for p in (truth, config, review))
     options = Options(truth_path, config_path, review_path, dict(mapping or {}), prevalence)
     report = Report(open_review(os.fspath(a), os.fspath(b), options), include_same)

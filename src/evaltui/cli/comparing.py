@@ -29,6 +29,7 @@ def load(a: str, b: str | None, options: Options) -> "Review":
 
     with progress_bar("scoring") as progress:
         review = open_review(a, b, options, progress=progress, may_fork=True)
+    gc.freeze()  # spares the last collection, at exit
     warn(review.warnings)
     return review
 

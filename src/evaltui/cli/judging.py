@@ -134,9 +134,7 @@ def run_judge(folder: Path, **calling: Any) -> None:
         [Question(p.id, p.id, p.left, p.right) for p in pairs], folder / FILE_NAME, **calling
     )
     run = write_judge_run(folder, pairs, calls, calling["model"])
-    say(
-        f"Wrote {run}: {sum(call.verdict is None for call in calls)} of {len(calls)} have no verdict."
-    )
+    say(f"Wrote {run}: {len(calls)} pairs, {sum(not c.verdict for c in calls)} with no verdict.")
     say(f"Next: evaltui compare {run.with_name('matcher')} {run}")
 
 

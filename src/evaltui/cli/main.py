@@ -65,4 +65,5 @@ def _crash_report(error: Exception) -> str:
 
     frames = extract_tb(error.__traceback__)[-8:]
     places = "".join(f"\n  {os.path.basename(f.filename)}:{f.lineno} in {f.name}" for f in frames)
-    return f"evaltui crashed with {type(error).__name__}. Saved decisions are safe. Please report:{places}"
+    name = type(error).__name__
+    return f"evaltui crashed with {name}. Saved decisions are safe. Please report this:{places}"

@@ -14,7 +14,7 @@ from evaltui.scoring.scorer import score
 from evaltui.scoring.tree import Tree
 from evaltui.scoring.verdicts import PERFECT, UNSURE, WRONG, ZERO, Scores
 
-_FLAWLESS = Side(PERFECT)
+FLAWLESS = Side(PERFECT)
 
 
 @dataclass(slots=True)
@@ -65,7 +65,7 @@ def summarize(attempts: Sequence[Attempt]) -> Side | None:
         and shown.tree
         and not (shown.tree.differences or shown.record.tool_score)
     ):
-        return _FLAWLESS
+        return FLAWLESS
     columns = zip(*(one.scores for one in attempts), strict=True)
     return Side(
         scores=Scores(*[sum(column) / len(attempts) for column in columns]),

@@ -10,7 +10,7 @@ from evaltui.comparison.intervals import Interval
 
 RESAMPLES = 2_000
 SEED = 2020
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE = 100_000
 # Drawing a count for one distinct value costs about as much as picking this many units.
 _COST_OF_A_COUNT = 10
 
@@ -33,28 +33,33 @@ def resample(units: Iterable[tuple[Hashable, Unit]]) -> Floats:
 
 
 def _sums(group: list[tuple[Unit, int]], generator: np.random.Generator) -> Floats:
+    """Common values are drawn as counts. The rare ones share one count, and are then picked."""
+    group = sorted(group, key=lambda item: -item[1])
     values = np.array([unit for unit, _ in group], dtype=np.float64)
     counts = np.array([times for _, times in group])
-    size = int(counts.sum())
-    by_counts = len(counts) * _COST_OF_A_COUNT <= size
-    owners = np.repeat(np.arange(len(counts)), counts)
-    rows = max(1, _CELLS_AT_ONCE // (len(counts) if by_counts else size))
+    common = int((counts >= _COST_OF_A_COUNT).sum())
+    rare = np.repeat(values[common:], counts[common:], axis=0)
+    shares = np.append(counts[:common], len(rare)) / counts.sum()
+    rows = max(1, _CELLS_AT_ONCE // (common + len(rare)))
     blocks = [counts[np.newaxis] @ values]
     for done in range(0, RESAMPLES, rows):
         batch = min(rows, RESAMPLES - done)
-        if by_counts:
-            drawn = generator.multinomial(size, counts / size, size=batch)
-        else:
-            picks = owners[generator.integers(size, size=(batch, size))]
-            picks += np.arange(batch)[:, np.newaxis] * len(counts)
-            drawn = np.bincount(picks.ravel(), minlength=batch * len(counts)).reshape(batch, -1)
-        blocks.append(drawn.astype(np.float64) @ values)
+        drawn = generator.multinomial(
+            counts.sum(), shares if len(rare) else shares[:-1], size=batch
+        )
+        sums = drawn[:, :common] @ values[:common]
+        if len(rare):
+            picks = np.repeat(np.arange(batch) * len(rare), drawn[:, -1])
+            picks += generator.integers(len(rare), size=len(picks))
+            times = np.bincount(picks, minlength=batch * len(rare)).reshape(batch, -1)
+            sums += times.astype(np.float64) @ rare
+        blocks.append(sums)
     return np.concatenate(blocks)
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """NaN where there is no denominator."""
-    return np.divide(top, bottom, out=np.full_like(top, np.nan), where=bottom > 0)  # type: ignore[no-any-return]
+    return np.divide(top, bottom, out=np.full_like(top, np.nan), where=bottom > 0)
 
 
 def percentile_interval(series: Floats) -> Interval | None:

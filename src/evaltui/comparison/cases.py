@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from evaltui.comparison.attempts import Attempt, attempt, summarize, worst
+from evaltui.comparison.attempts import FLAWLESS, Attempt, attempt, summarize, worst
 from evaltui.comparison.fields import compare_fields
 from evaltui.comparison.results import Answer, CaseResult, FieldChange, Fingerprint, Side, Status
 from evaltui.model.records import CaseKey, Record
@@ -43,7 +43,7 @@ def compare_case(
     trees_a = [one.tree for one in a if one.tree]
     trees_b = trees_a if b is a else [one.tree for one in b if one.tree]
     fields: tuple[FieldChange, ...] = ()
-    if any(tree.differences for tree in trees_a + trees_b):
+    if side_a is not FLAWLESS or side_b is not FLAWLESS:
         fields = _with_paths_in_b(compare_fields(trees_a, trees_b), trees_b)
     status, is_whole = _status(side_a, side_b, fields, expected is not ABSENT)
 
@@ -51,7 +51,8 @@ def compare_case(
     booleans: list[tuple[str, bool]] = []
     if expected is not ABSENT:
         census(expected, profile.root, shape, booleans)
-    records = [*in_b, *in_a]
+    records = in_a if in_b is in_a else [*in_b, *in_a]
+    has_tags = len(records) > 1 or records[0].tags
     result = CaseResult(
         key,
         status,
@@ -61,7 +62,9 @@ def compare_case(
         expected is not ABSENT,
         _shared_shape(tuple(shape)),
         _answers(tuple(booleans), _slips(a), _slips(b)) if booleans else (),
-        tuple(dict.fromkeys([tag for record in records for tag in record.tags])),
+        tuple(dict.fromkeys([tag for record in records for tag in record.tags]))
+        if has_tags
+        else (),
         records[0].group or records[-1].group,
         _whole_fingerprint(expected, b) if is_whole else None,
     )
@@ -86,6 +89,8 @@ def _status(
     a: Side | None, b: Side | None, fields: tuple[FieldChange, ...], has_truth: bool
 ) -> tuple[Status, bool]:
     """The status, and whether it is about the case as a whole rather than its fields."""
+    if a is b and has_truth:
+        return Status.SAME, False
     failed_a, failed_b = (side.failures / side.attempts if side else 0.0 for side in (a, b))
     if failed_b > failed_a:
         return Status.ERROR, True

@@ -32,6 +32,11 @@ def find_causes(moved: Iterable[CaseResult]) -> list[Cause]:
             for reason, status in _reasons(field):
                 members = groups[case.key.check, field.cause_pattern, reason, status]
                 members.setdefault(case.key, []).append(field)
+    # An error that B makes for one reason is one cause, whether or not A was right before.
+    for check, pattern, reason, status in [key for key in groups if key[3] is Status.CHANGED]:
+        if regressed := groups.get((check, pattern, reason, Status.REGRESSED)):
+            for key, fields in groups.pop((check, pattern, reason, status)).items():
+                regressed.setdefault(key, []).extend(fields)
     causes = [Cause(*key, members) for key, members in groups.items()]
     real = RANK[Status.REMOVED]
     return sorted(

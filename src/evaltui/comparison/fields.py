@@ -1,8 +1,9 @@
 """Sets each field of A against the same field of B."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from evaltui.comparison.results import FieldChange, FieldSide, Fingerprint, Status
 from evaltui.model.values import ABSENT, Json, equal, fingerprint, identity, is_branch
@@ -13,7 +14,8 @@ from evaltui.scoring.verdicts import EXACT, GRAVITY, NOISE, PERFECT, UNSURE, WRO
 
 _EXACT = FieldSide(EXACT, (), PERFECT)
 _NOT_THERE = FieldSide(EXACT, (), None)
-_MAX_LOOKALIKES = 12
+_NO_OUTPUT = FieldSide(None, (), None)
+_MAX_LOOKALIKES = 30
 # Equal sides recur by the thousand, so they share one object.
 _shared_side = lru_cache(maxsize=4096)(FieldSide)
 
@@ -35,6 +37,8 @@ def compare_fields(a: Sequence[Tree], b: Sequence[Tree]) -> tuple[FieldChange, .
     for in_a, in_b in found.values():
         change = _change(in_a, len(a), in_b, len(b)) if a and b else Status.SAME
         field = _describe(_gravest(in_a), _gravest(in_b), change)
+        if not (a and b):
+            field = field._replace(b=_NO_OUTPUT) if a else field._replace(a=_NO_OUTPUT)
         # Two equal extra items are two fields: a decision on one must not cover the other.
         if field.fingerprint and field.is_extra:
             twins[field.key, field.fingerprint] += 1
@@ -54,24 +58,28 @@ class _Extras:
 
     def keyed(self, tree: Tree) -> list[tuple[_Key, Node]]:
         taken: set[_Key] = set()
+        unclaimed = {value: iter(list(numbers)) for value, numbers in self._numbers.items()}
         return [
-            (self._claim(node, taken) if _is_extra_item(node) else (node.path, -1), node)
+            (self._claim(node, taken, unclaimed) if _is_extra_item(node) else (node.path, -1), node)
             for node in tree.differences
         ]
 
-    def _claim(self, node: Node, taken: set[_Key]) -> _Key:
-        values = self._values[node.path]
-        twins = self._numbers[node.path, identity(node.actual)]
-        free = (n for n in twins if (node.path, n) not in taken)
+    def _claim(
+        self, node: Node, taken: set[_Key], unclaimed: dict[tuple[str, bytes], Iterator[int]]
+    ) -> _Key:
+        values, own = self._values[node.path], (node.path, identity(node.actual))
+        equal_ones = (n for n in unclaimed.get(own, ()) if (node.path, n) not in taken)
         alike = (
             n
-            for n, value in enumerate(values[:_MAX_LOOKALIKES])
+            for n, value in enumerate(values)
             if (node.path, n) not in taken and _agree(value, node.actual, node)
         )
-        if (number := next(free, None)) is None and (number := next(alike, None)) is None:
-            number = len(values)
+        number = next(
+            chain(equal_ones, alike if len(values) <= _MAX_LOOKALIKES else ()), len(values)
+        )
+        if number == len(values):
             values.append(node.actual)
-            twins.append(number)
+            self._numbers[own].append(number)
         taken.add((node.path, number))
         return node.path, number
 
@@ -149,6 +157,7 @@ def _describe(in_a: Node | None, in_b: Node | None, change: Status) -> FieldChan
         node.path,
         node.shown_path,
         in_b.actual_path if in_b else None,
+        in_a.actual_path if in_a and in_a.expected is ABSENT else None,
         node.slot.pattern,
         node.slot.pattern if about.cause is None else about.cause,
         a,

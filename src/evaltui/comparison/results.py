@@ -49,7 +49,7 @@ class Side(NamedTuple):
 
 
 class FieldSide(NamedTuple):
-    verdict: Verdict
+    verdict: Verdict | None  # None where the run gave no output at all
     reasons: tuple[str, ...]
     scores: Scores | None  # None where the field does not count: no such extra, a list's order
 
@@ -65,6 +65,7 @@ class FieldChange(NamedTuple):
     key: str
     path: str
     actual_path: str | None
+    path_in_a: str | None  # of an extra only
     pattern: str
     cause_pattern: str
     a: FieldSide
@@ -84,7 +85,7 @@ class FieldChange(NamedTuple):
     @property
     def passes_threshold(self) -> bool:
         if self.b.scores is None:
-            return self.b.verdict is not Verdict.WRONG
+            return self.b.verdict not in (Verdict.WRONG, None)
         return self.b.scores.fuzzy >= self.threshold
 
 

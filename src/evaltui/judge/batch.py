@@ -49,8 +49,8 @@ class Batch:
     def announcement(self) -> str:
         kept = len(self._drafts) - len(self.to_send)
         return (
-            f"{count(len(self.to_send), 'call')} to {self._provider.model} at {self._provider.endpoint}"
-            + (f" ({kept} already answered)" if kept else "")
+            f"{count(len(self.to_send), 'call')} to {self._provider.model}"
+            f" at {self._provider.endpoint}" + (f" ({kept} already answered)" if kept else "")
         )
 
     def run(self, workers: int, progress: Callable[[int, int], None] | None = None) -> list[Call]:

@@ -1,4 +1,4 @@
-"""A sample laid out as an ordinary project, with the matcher as one run and the judge as another."""
+"""A sample as an ordinary project: the matcher is one run and the judge another."""
 
 import re
 from dataclasses import asdict

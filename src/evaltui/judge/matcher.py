@@ -19,7 +19,7 @@ def match(pair: Pair, threshold: float) -> tuple[bool, str]:
             "whatever the pool's own matcher saw, which may be more than the two values",
         )
     if pair.field is None and isinstance(pair.left, dict) and isinstance(pair.right, dict):
-        saw = f"the fields that both records fill; a match is a mean fuzzy score of {threshold:g} or more"
+        saw = f"the fields that both records fill; a mean fuzzy score of {threshold:g} is a match"
         return _record_score(pair.left, pair.right) >= threshold, saw
     expected, actual = ({pair.field or "value": side} for side in (pair.left, pair.right))
     tree = score(expected, actual, Profile("", lambda: [expected]))

@@ -18,10 +18,10 @@ def call_lines(calls: list[Call]) -> Iterator[Text]:
         yield line("No judge has been called here.")
     for call in calls:
         usage = f"{call.input_tokens or 0} + {call.output_tokens or 0} tokens, {call.seconds} s"
-        yield line((str(call.at)[:19], "bold"), f"  {call.subject}")
+        yield line((str(call.at)[:19], "bold"), f"  {call.subject}  prompt {call.prompt_hash}")
         yield line(
             (
-                f"  asked {call.model_asked} at {call.endpoint}; {usage}; prompt {call.prompt_hash}",
+                f"  asked {call.model_asked} at {call.endpoint}; {usage}",
                 "dim",
             )
         )

@@ -4,7 +4,8 @@ import unicodedata
 from dataclasses import replace
 from enum import Enum
 from functools import cached_property
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 from evaltui.comparison.attempts import Attempt, worst
 from evaltui.comparison.cases import CaseDetail
@@ -63,7 +64,11 @@ class CaseView:
 
     @cached_property
     def _fields(self) -> dict[tuple[str, str | None], FieldChange]:
-        return {(f.key, f.path if f.is_extra else None): f for f in self.detail.result.fields}
+        in_a = self.baseline is Baseline.EXPECTED_A
+        return {
+            (f.key, (f.path_in_a if in_a else f.actual_path) or "" if f.is_extra else None): f
+            for f in self.detail.result.fields
+        }
 
     def field_of(self, node: Node) -> FieldChange | None:
         if self.baseline is Baseline.A_B:
@@ -84,10 +89,9 @@ class CaseView:
 
     def first_stop(self, wanted: list[FieldChange]) -> int:
         """The row of the first wanted field that is on show, or else of the worst one."""
-        by_key = {(field.key, field.path): index for field, index in self.row_of.items()}
         for field in (*wanted, *self.detail.result.moved_fields):
-            if (field.key, field.path) in by_key:
-                return by_key[field.key, field.path]
+            if field in self.row_of:
+                return self.row_of[field]
         wrong = (n for n in self.stops if self.rows[n].mark in "!-+")
         return next(wrong, self.stops[0] if self.stops else 0)
 
@@ -175,6 +179,6 @@ def _floor(value: float) -> str:
 
 
 def _first_unlike(expected: str, actual: str) -> str:
-    at = len(commonprefix([expected, actual]))
+    at = Prefix.similarity(expected, actual)
     names = [unicodedata.name(text[at], "?").lower() for text in (expected, actual) if text[at:]]
     return "; " + visible(" against ".join(names))

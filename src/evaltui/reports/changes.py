@@ -15,8 +15,9 @@ def value_changes(old: Json, new: Json) -> list[str]:
         return []
     found = [([], old, new)] if old is ABSENT else differences(old, new)
     return sorted(
-        f"{label(reduce(child, route, ''))}: {shorten(to_json(before), 300)} -> {shorten(to_json(after), 300)}"
-        for route, before, after in found
+        f"{label(reduce(child, route, ''))}: "
+        + " -> ".join(shorten(to_json(v), 300) for v in values)
+        for route, *values in found
     )
 
 

@@ -39,7 +39,8 @@ def blocks(statistics: "Statistics") -> Iterator[Block]:
 
 def _blocks(title: str, paired: "Paired") -> Iterator[Block]:
     a, b = paired.a, paired.b
-    passes = f"{a.passes} -> {b.passes} of {count(paired.cases, 'case')} pass ({a.unsure} -> {b.unsure} unsure)"
+    passes = f"{a.passes} -> {b.passes} of {count(paired.cases, 'case')} pass"
+    passes += f" ({a.unsure} -> {b.unsure} unsure)"
     figures = [
         Figure("pass rate", a.pass_rate, b.pass_rate, paired.differences["pass_rate"]),
         Figure("F1", a.f1, b.f1, paired.differences["f1"]),

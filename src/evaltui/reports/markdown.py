@@ -73,14 +73,24 @@ def render(report: Report) -> Iterator[bytes]:
         page.section("", (f"- {code(r)}\n" for r in reasons), len(reasons), "gate line", 8_000)
     page.section(
         _table_head("Checks", "check", *phrases.SCORE_NAMES, "fields"),
-        (_row(code(c.name), *phrases.score_moves(c.a, c.b, " → "), phrases.field_moves(c)) for c in checks),
-        len(checks), "check", 6_000,
-    )  # fmt: skip
+        (
+            _row(code(c.name), *phrases.score_moves(c.a, c.b, " → "), phrases.field_moves(c))
+            for c in checks
+        ),
+        len(checks),
+        "check",
+        6_000,
+    )
     page.section(
         _table_head("Causes", "status", "cases", "check", "cause"),
-        (_row(c.status, str(len(c.members)), code(c.check), code(phrases.cause_line(c))) for c in causes),
-        len(causes), "cause", 4_000,
-    )  # fmt: skip
+        (
+            _row(c.status, str(len(c.members)), code(c.check), code(phrases.cause_line(c)))
+            for c in causes
+        ),
+        len(causes),
+        "cause",
+        4_000,
+    )
     blocks = list(figures.blocks(review.statistics))
     head = f"\n### Statistics\n\n{figures.METHOD}\n\n"
     page.section(head, map(_block, blocks), len(blocks), "statistics table", 12_000)
@@ -106,16 +116,20 @@ def render(report: Report) -> Iterator[bytes]:
 
 def _block(block: figures.Block) -> str:
     rows = (
-        _row(name, *(f"`{figures.bar(x, 8)}` {phrases.interval(x)}" if x else "undefined" for x in (a, b)),
-             phrases.interval(difference, signed=True) if difference else "")
+        _row(
+            name,
+            *(f"`{figures.bar(x, 8)}` {phrases.interval(x)}" if x else "undefined" for x in (a, b)),
+            phrases.interval(difference, signed=True) if difference else "",
+        )
         for name, a, b, difference in block.figures
-    )  # fmt: skip
+    )
     head = _row("", "A", "B", "B - A") + _row(*["---"] * 4)
     return f"{code(block.title)}: {block.words}\n\n{head}{''.join(rows)}\n"
 
 
 def _case(report: Report, case: CaseResult) -> str:
-    title = f"**{case.status}** {code(str(case.key))} {code(phrases.case_summary(case) or 'no change')}\n\n"
+    summary = code(phrases.case_summary(case) or "no change")
+    title = f"**{case.status}** {code(str(case.key))} {summary}\n\n"
     lines = [f"# {remark}" for remark in phrases.remarks(report.review, case)]
     if case.status not in (Status.NOISE, Status.SAME):
         for heading, expected, actual in report.excerpts(case):

@@ -81,7 +81,7 @@ def case_summary(case: CaseResult) -> str:
 
 def fields_summary(fields: list[FieldChange]) -> str:
     first = fields[0]
-    was = "was " if first.change is Status.IMPROVED else ""
+    was = "in A, " if first.change is Status.IMPROVED else ""
     more = f" (+{len(fields) - 1})" if fields[1:] else ""
     return f"{label(first.path.removeprefix('/'))}: {was}{', '.join(first.reasons)}{more}"
 
@@ -104,7 +104,7 @@ def field_line(field: FieldChange) -> str:
 
 
 def cause_line(cause: Cause) -> str:
-    was = "was " if cause.status is Status.IMPROVED and cause.fields else ""
+    was = "in A, " if cause.status is Status.IMPROVED and cause.fields else ""
     return f"{label(cause.pattern)}: {was}{cause.reason}"
 
 

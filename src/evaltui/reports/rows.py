@@ -1,25 +1,31 @@
 """A tree as rows of expected and actual JSON, level with each other. Every display uses these."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 
 from evaltui.model.display import HIDDEN, count, escape, visible
-from evaltui.model.values import ABSENT, Json, is_branch, leaves, to_json
-from evaltui.scoring.text.align import hunks
-from evaltui.scoring.text.highlight import PIECE, Look, Marked, highlight
+from evaltui.model.values import ABSENT, Json, leaves, to_json
+from evaltui.scoring.text.align import Hunk, hunks
+from evaltui.scoring.text.highlight import Look, Marked, highlight
+from evaltui.scoring.text.tokens import UNSPACED
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL, EXACT, NOISE, UNSURE, WRONG
 
 Pair = tuple[Marked, Marked]
+# What follows a value on each side: a comma or nothing. None inside something that the side lacks.
+Endings = tuple[str | None, ...]
 _LOOKS = {EXACT: Look.PLAIN, NOISE: Look.NOISE, UNSURE: Look.DOUBT, WRONG: Look.REAL}
 _MARKS = {EXACT: " ", NOISE: ".", UNSURE: "?", WRONG: "!"}
 _SMALL_TREE = 14  # leaves: a tree this small is never folded
 _SHORT_RUN = 3  # so few equal leaves are context, and stay
-_CONTEXT = 10  # pieces of text, spaces included, kept on each side of a fold
-_UNSEEN = re.compile(rf"{HIDDEN.pattern}|[^\S ]|[\u0300-\u036f]| +")
+_CONTEXT = 6  # words kept on each side of a fold
+_WORD = re.compile(rf"[^ {UNSPACED}]{{1,40}} *|[{UNSPACED}]{{1,2}} *| +")
+_HIGHLIGHTED = re.compile(b"[%c-%c]+" % (Look.NOISE, Look.REAL))
+_UNSEEN = re.compile(rf"{HIDDEN.pattern}|[^\S ]|[\u0300-\u036f]|  +|^ | \Z")
 
 
 def marked(text: str, look: Look = Look.PLAIN) -> Marked:
@@ -46,8 +52,7 @@ def revealed(cell: Marked, *, accents: bool = False) -> Marked:
         text, (start, end) = match[0], match.span()
         looks = cell.looks[start:end]
         if text[0] == " ":
-            at_edge = start == 0 or end == len(cell.text)
-            if not any(looks) or not (len(text) > 1 or at_edge):
+            if not any(looks):
                 continue
             new = Marked("·" * len(text), looks)
         elif HIDDEN.match(text) or (looks[0] and (accents or text.isspace())):
@@ -73,7 +78,7 @@ class Row:
     node: Node | None
     depth: int = 0
     fixed: Pair | None = None
-    commas: tuple[bool, bool] = (False, False)
+    endings: Endings = ("", "")
     style: Style = Style()
 
     @property
@@ -94,10 +99,10 @@ class Row:
         assert self.node is not None
         values = (self.node.expected, self.node.actual)
         left, right = (
-            join(_key(self.node), body, marked("," * comma, Look.FAINT))
-            if value is not ABSENT
-            else body
-            for value, body, comma in zip(values, self._bodies(self.node), self.commas, strict=True)
+            _member(self.node, value, body, ending)
+            for value, body, ending in zip(
+                values, self._bodies(self.node), self.endings, strict=True
+            )
         )
         return _level(left, right, self.style.fold) if len(left.text) > 150 else [(left, right)]
 
@@ -116,6 +121,12 @@ def _key(node: Node) -> Marked:
     return marked("" if node.name is None else f'"{visible(node.name)}": ', Look.KEY)
 
 
+def _member(node: Node, value: Json, body: Marked, ending: str | None) -> Marked:
+    if ending is None:
+        return marked("")
+    return body if value is ABSENT else join(_key(node), body, marked(ending, Look.FAINT))
+
+
 def _quoted(text: Marked) -> Marked:
     return join(marked('"', Look.FAINT), text, marked('"', Look.FAINT))
 
@@ -129,33 +140,30 @@ def _whole(value: Json, look: Look) -> Marked:
 
 
 def _level(left: Marked, right: Marked, fold: bool) -> list[Pair]:
-    ones, others = (list(PIECE.finditer(side.text)) for side in (left, right))
-    keys = [
-        [m[0] if side.looks[m.start()] not in _LOUD else f"{n}{m[0]}" for m in pieces]
-        for n, (side, pieces) in enumerate(((left, ones), (right, others)))
-    ]
+    (ones, at), (others, other_at) = _words(left, "<"), _words(right, ">")
     blocks: list[Pair] = []
     i = j = done_left = done_right = 0
-    for hunk in (*hunks(*keys), (len(ones), len(ones), len(others), len(others))):
-        spaces = [
-            n
-            for n in range(_CONTEXT, hunk[0] - i - _CONTEXT)
-            if not keys[0][i + n].isascii() or keys[0][i + n] == " "
-        ]
-        if spaces and spaces[-1] - spaces[0] > 2 * _CONTEXT:
-            first, last = spaces[0], spaces[-1]
-            start, end = ones[i + first].end(), ones[i + last].end()
-            other_start, other_end = others[j + first].end(), others[j + last].end()
+    for hunk in (*hunks(ones, others), Hunk(len(ones), len(ones), len(others), len(others))):
+        if (length := hunk.left_start - i) > 4 * _CONTEXT:
+            start, end = at[i + _CONTEXT], at[i + length - _CONTEXT]
+            other_start, other_end = other_at[j + _CONTEXT], other_at[j + length - _CONTEXT]
             blocks.append((cut(left, done_left, start), cut(right, done_right, other_start)))
             done_left, done_right = (end, other_end) if fold else (start, other_start)
             if fold:
                 note = marked(f"⋯ {end - start:,} characters the same", Look.FAINT)
                 blocks.append((note, note))
-        i, j = hunk[1], hunk[3]
+        i, j = hunk.left_end, hunk.right_end
     return [*blocks, (cut(left, done_left, None), cut(right, done_right, None))]
 
 
-_LOUD = (Look.NOISE, Look.NEIGHBOUR, Look.DOUBT, Look.REAL)
+def _words(cell: Marked, side: str) -> tuple[list[str], list[int]]:
+    """The words and their offsets. A highlighted word is made unlike any on the other side."""
+    words = _WORD.findall(cell.text)
+    offsets = list(accumulate(map(len, words), initial=0))
+    for run in _HIGHLIGHTED.finditer(cell.looks):
+        for n in range(bisect_right(offsets, run.start()) - 1, bisect_left(offsets, run.end())):
+            words[n] = f"\0{side}"
+    return words, offsets
 
 
 def tree_rows(root: Node, style: Style) -> list[Row]:
@@ -168,22 +176,19 @@ def tree_rows(root: Node, style: Style) -> list[Row]:
         for at in range(len(path) + 1)
         if path[at : at + 1] in ("", "/")
     }
-    return list(_rows(root, 0, (False, False), style, kept if folds else None))
+    return list(_rows(root, 0, ("", ""), style, kept if folds else None))
 
 
 def _rows(
-    node: Node, depth: int, commas: tuple[bool, bool], style: Style, kept: set[str] | None
+    node: Node, depth: int, endings: Endings, style: Style, kept: set[str] | None
 ) -> Iterator[Row]:
     parts = node.parts()
     if not parts:
-        yield Row(node, depth, None, commas, style)
+        yield Row(node, depth, None, endings, style)
         return
-    brackets = "[]" if parts[0].name is None else "{}"
-    is_open = [
-        is_branch(value) and (type(value) is list) == (brackets == "[]")
-        for value in (node.expected, node.actual)
-    ]
-    yield Row(node, depth, _opening(node, brackets[0], is_open, commas))
+    kind, brackets, noun = (list, "[]", "item") if parts[0].name is None else (dict, "{}", "field")
+    is_open = [type(value) is kind and bool(value) for value in (node.expected, node.actual)]
+    yield Row(node, depth, _opening(node, brackets[0], is_open, endings))
     last = [
         max((n for n, part in enumerate(parts) if getattr(part, side) is not ABSENT), default=-1)
         for side in ("expected", "actual")
@@ -192,30 +197,26 @@ def _rows(
     index = 0
     while index < len(parts):
         if run := hidden.get(index):
-            noun = "item" if brackets == "[]" else "field"
             note = marked(f"⋯ {count(run, noun)} the same", Look.FAINT)
             yield Row(None, depth + 1, (note, note))
         else:
-            yield from _rows(
-                parts[index], depth + 1, (index < last[0], index < last[1]), style, kept
-            )
+            inner = tuple("," * (index < last[n]) if is_open[n] else None for n in (0, 1))
+            yield from _rows(parts[index], depth + 1, inner, style, kept)
         index += run or 1
     left, right = (
-        marked(brackets[1] + "," * comma if shown else "", Look.FAINT)
-        for shown, comma in zip(is_open, commas, strict=True)
+        marked(f"{brackets[1]}{ending}" * shown, Look.FAINT)
+        for shown, ending in zip(is_open, endings, strict=True)
     )
     yield Row(None, depth, (left, right))
 
 
-def _opening(node: Node, bracket: str, is_open: list[bool], commas: tuple[bool, bool]) -> Pair:
+def _opening(node: Node, bracket: str, is_open: list[bool], endings: Endings) -> Pair:
     look = _LOOKS[node.judgement.verdict]
     left, right = (
-        join(_key(node), marked(bracket, Look.FAINT))
+        _member(node, value, marked(bracket, Look.FAINT), "")
         if shown
-        else _whole(value, look)
-        if value is ABSENT
-        else join(_key(node), _whole(value, look), marked("," * comma, Look.FAINT))
-        for value, shown, comma in zip((node.expected, node.actual), is_open, commas, strict=True)
+        else _member(node, value, _whole(value, look), ending)
+        for value, shown, ending in zip((node.expected, node.actual), is_open, endings, strict=True)
     )
     if node.judgement.reasons and is_open[1]:
         right = join(right, marked(f"  ({', '.join(node.judgement.reasons)})", look))

@@ -4,6 +4,8 @@ import json
 import os
 from dataclasses import dataclass
 from functools import reduce
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 from evaltui.model.errors import InputError
@@ -224,7 +226,11 @@ def _settling(kind: str, pending: Pending) -> Event:
 def _splice(old_data: bytes, new_data: bytes) -> Event:
     """The lines that differ, before and after: enough to read the change and to reverse it."""
     old, new = old_data.decode().splitlines(True), new_data.decode().splitlines(True)
-    head = len(os.path.commonprefix([old, new]))
-    tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))
+    head = _shared_start(old, new)
+    tail = _shared_start(old[head:][::-1], new[head:][::-1])
     before, after = ("".join(lines[head : len(lines) - tail]) for lines in (old, new))
     return {"before": before, "after": after, "offset": sum(map(len, old[:head]))}
+
+
+def _shared_start(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))

@@ -5,7 +5,7 @@ import os
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +21,7 @@ VERSION = 1
 MARKS = ("noise", "waived", "real")  # gravest last
 
 Event = dict[str, Any]
-_CASE = {"check": str, "case": str}
+_CASE: dict[str, type] = {"check": str, "case": str}
 _REQUIRED: dict[str, dict[str, type]] = {
     "decision": {**_CASE, "path": str, "as": str, "expected": str, "actual": str},
     "comment": {**_CASE, "note": str},
@@ -93,9 +93,9 @@ class Journal:
             raise InputError("written by a newer evaltui", "Upgrade evaltui.", where)
         if version and (required := _REQUIRED.get(str(event.get("type")))):
             wanted = {"at": str, "by": str, "action": str, **required}
-            if all(type(event.get(key)) is kind for key, kind in wanted.items()):
-                if event["type"] != "decision" or event["as"] in MARKS:
-                    return dict(event)
+            is_whole = all(type(event.get(key)) is kind for key, kind in wanted.items())
+            if is_whole and event.get("as", "real") in MARKS:
+                return dict(event)
         self.warnings.append(f"{where}: this line is torn or damaged, and was skipped")
         return None
 
@@ -138,10 +138,8 @@ class Journal:
     def _next_time(self) -> str:
         """Later than everything seen, even if a colleague's clock runs ahead."""
         now = datetime.now(UTC)
-        try:
+        with suppress(ValueError, TypeError, OverflowError):
             now = max(now, datetime.fromisoformat(self._latest) + timedelta(microseconds=1))
-        except (ValueError, TypeError, OverflowError):
-            pass
         return now.isoformat(timespec="microseconds")
 
     @cached_property

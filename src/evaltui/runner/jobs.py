@@ -52,8 +52,7 @@ def plan_jobs(
 
 def _documents(folder: Path) -> dict[str, Path]:
     found: dict[str, Path] = {}
-    for path in sorted(folder.iterdir()):
-        if path.is_file() and not is_stray(path.name):
-            if (other := found.setdefault(from_file_name(path.stem), path)) is not path:
-                raise InputError(f"is the same case as {other.name}", "Keep one.", str(path))
+    for path in sorted(p for p in folder.iterdir() if p.is_file() and not is_stray(p.name)):
+        if (other := found.setdefault(from_file_name(path.stem), path)) is not path:
+            raise InputError(f"is the same case as {other.name}", "Keep one.", str(path))
     return found

@@ -10,4 +10,8 @@ _PAIRWISE = (
     "list order", "YAML", "reasoning block", "prose around JSON",
 )  # fmt: skip
 
-NOISE_RULES = tuple(dict.fromkeys([*(rule.name for rule in SURFACE + SPELLING), *_PAIRWISE]))
+NOISE_RULES = tuple(
+    dict.fromkeys(
+        [*(rule.name for stage in SURFACE + SPELLING for rule in stage.rewrites), *_PAIRWISE]
+    )
+)

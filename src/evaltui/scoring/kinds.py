@@ -22,6 +22,11 @@ _PASSAGE_NAMES = frozenset(
 )
 _TITLE_NAMES = frozenset("title headline heading name address affiliation affiliations".split())
 _SENTENCE_END = re.compile(r"""[.!?。！？؟।]["'”’»」)]?\s*$""")
+# One run of letters and at least three digits, which is neither a date nor a measure.
+_IDENTIFIER_SHAPE = re.compile(
+    r"(?!\d{4}-\d\d-\d\dT|\d\d?-[A-Za-z]{3}-\d|[\d.,]+[A-Za-z]{1,3}$)"
+    r"(?=.*[A-Za-z])(?=(?:\D*\d){3})[\w./:#-]{6,80}"
+)
 _NOT_FOR_STRICT = frozenset({"citation markers", "bullets", "name order"})
 _NOT_FOR_DECLARED_STRICT = frozenset({"case", "punctuation", "spacing", "abbreviation"})
 
@@ -70,9 +75,7 @@ def _most(flags: Sequence[object]) -> bool:
 def _is_identifier(words: frozenset[str], texts: Sequence[str]) -> bool:
     if words & _IDENTIFIER_NAMES:
         return _most([len(text) <= 80 and len(text.split()) <= 8 for text in texts])
-    # Unnamed, it needs the look of one: a single run of letters and many digits.
-    shape = r"(?!\d{4}-\d\d-\d\dT|\d\d?-[A-Za-z]{3}-\d)(?=.*[A-Za-z])(?=(?:\D*\d){3})(?![\d.,]+[A-Za-z]{1,3}$)[\w./:#-]{6,80}"
-    return _most([len(text) <= 80 and re.fullmatch(shape, text) for text in texts])
+    return _most([len(text) <= 80 and _IDENTIFIER_SHAPE.fullmatch(text) for text in texts])
 
 
 def _infer_kind(

@@ -1,7 +1,7 @@
 """Pairs the items of two lists, greedily, whatever their order. Pairing never gives a verdict."""
 
 import re
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -87,20 +87,25 @@ class _Matcher:
         self.coarse = False
 
     def by_key(self, key: Callable[[Json], Hashable], *, unique: bool = False) -> None:
+        """Pair items with equal keys, in order. With `unique`, only where there is no choice."""
         if not (self.left and self.right):
             return
-        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for j in self.right:
-            waiting[key(self.actual[j])].append(j)
-        keys = [key(self.expected[i]) for i in self.left]
-        shared = Counter(keys) if unique and len(set(keys)) < len(keys) else {}
-        for i, wanted in zip(self.left, keys, strict=True):
-            if (queue := waiting.get(wanted)) and wanted is not None:
-                if not unique or (len(queue) == 1 and shared.get(wanted, 1) == 1):
-                    self.partners[i] = queue.popleft()
-        taken = set(self.partners.values())
-        self.left = [i for i in self.left if i not in self.partners]
-        self.right = [j for j in self.right if j not in taken]
+        wanted = [key(self.expected[i]) for i in self.left]
+        waiting: dict[Hashable, list[int]] = {}
+        for j in reversed(self.right):
+            waiting.setdefault(key(self.actual[j]), []).append(j)
+        waiting.pop(None, None)
+        repeated = Counter(wanted) if unique and len(set(wanted)) < len(wanted) else None
+        unpaired = []
+        for i, own in zip(self.left, wanted, strict=True):
+            queue = waiting.get(own)
+            if queue and not (unique and (len(queue) > 1 or (repeated and repeated[own] > 1))):
+                self.partners[i] = queue.pop()
+            else:
+                unpaired.append(i)
+        if len(unpaired) < len(self.left):
+            taken = set(self.partners.values())
+            self.left, self.right = unpaired, [j for j in self.right if j not in taken]
 
     def by_likeness(self, cutoff: float | None) -> None:
         if not (self.left and self.right):

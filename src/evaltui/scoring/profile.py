@@ -3,15 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from evaltui.model.paths import child
-from evaltui.model.values import Json
+from evaltui.model.values import CONTAINERS, Json
 from evaltui.scoring.kinds import infer_rule
 from evaltui.scoring.rules import ConfiguredRule, FieldRule
 
 # Kinds are inferred from this many expected values, so a large check is not read twice.
 SAMPLE_CASES = 100
+_MAX_LAYOUTS = 256
 _LIST_SETTINGS = ("ordered", "match_key")
 
 
@@ -25,6 +26,7 @@ class Slot:
         self.samples: list[Json] = []
         self.in_truth = False
         self.keys: dict[str, Slot] = {}
+        self.layouts: dict[tuple[object, ...], _Layout] = {}
 
     def key(self, name: str) -> "Slot":
         if (slot := self.keys.get(name)) is None:
@@ -100,20 +102,43 @@ class Profile:
         return slot.in_truth
 
 
+class _Layout(NamedTuple):
+    """What the keys and types of one object say about its leaves."""
+
+    patterns: list[str]
+    booleans: list[tuple[str, str]]  # key and pattern
+    containers: list[tuple[str, Slot]]
+
+
 def census(value: Json, slot: Slot, shape: list[str], booleans: list[tuple[str, bool]]) -> None:
     """Collect the pattern of each leaf, and the booleans. This runs once for every case."""
     if type(value) is dict and value:
-        keys = slot.keys
-        for name, item in value.items():
-            inner = keys.get(name) or slot.key(name)
-            if type(item) is str and not inner.rule.ignore:
-                shape.append(inner.pattern)
-            else:
-                census(item, inner, shape, booleans)
+        signature = (*value, *map(type, value.values()))
+        layout = slot.layouts.get(signature) or _learn_layout(value, slot, signature)
+        shape += layout.patterns
+        for name, pattern in layout.booleans:
+            booleans.append((pattern, value[name]))
+        for name, inner in layout.containers:
+            census(value[name], inner, shape, booleans)
     elif type(value) is list and value:
+        inner = slot.item
         for item in value:
-            census(item, slot.item, shape, booleans)
+            census(item, inner, shape, booleans)
     elif not slot.rule.ignore:
         shape.append(slot.pattern)
         if type(value) is bool:
             booleans.append((slot.pattern, value))
+
+
+def _learn_layout(value: dict[str, Json], slot: Slot, signature: tuple[object, ...]) -> _Layout:
+    layout = _Layout([], [], [])
+    for name, item in value.items():
+        inner = slot.key(name)
+        if type(item) in CONTAINERS:
+            layout.containers.append((name, inner))
+        elif not inner.rule.ignore:
+            layout.patterns.append(inner.pattern)
+            layout.booleans.extend([(name, inner.pattern)] * (type(item) is bool))
+    if len(slot.layouts) < _MAX_LAYOUTS:
+        slot.layouts[signature] = layout
+    return layout

@@ -35,7 +35,7 @@ class _Loss(NamedTuple):
 
 def score(expected: Json, actual: Json, profile: Profile, wrapping: tuple[str, ...] = ()) -> Tree:
     root = Node("", "", expected, actual, profile.root)
-    if identity(expected) == identity(actual):
+    if _identical(expected, actual):
         tree = Tree(root, PERFECT)
     else:
         scorer = _Scorer()
@@ -65,14 +65,18 @@ def _note_wrapping(tree: Tree, wrapping: tuple[str, ...]) -> None:
 class _Scorer:
     def __init__(self) -> None:
         self.differences: list[Node] = []
-        self._fields = self._exact = self._filled = 0
+        self._exact = self._exact_and_empty = 0
+        # The rest count only the fields that are not exact.
+        self._fields = self._filled = 0
         self._fuzzy = self._earned = 0.0
 
     def scores(self) -> Scores:
-        if not self._fields:
+        if not (fields := self._exact + self._fields):
             return PERFECT
-        f1 = 2 * self._earned / self._filled if self._filled else 1.0
-        return Scores(self._exact / self._fields, f1, self._fuzzy / self._fields)
+        matched = self._exact - self._exact_and_empty
+        filled = 2 * matched + self._filled
+        f1 = 2 * (matched + self._earned) / filled if filled else 1.0
+        return Scores(self._exact / fields, f1, (self._exact + self._fuzzy) / fields)
 
     def visit(self, node: Node, loss: _Loss | None = None) -> None:
         expected, actual = node.expected, node.actual
@@ -81,11 +85,7 @@ class _Scorer:
         if node.slot.rule.ignore:
             if not equal(expected, actual):
                 node.judgement, node.scored = IGNORED, False
-        elif (
-            kind is actual_kind
-            and expected == actual
-            and (kind not in CONTAINERS or identity(expected) == identity(actual))
-        ):
+        elif _identical(expected, actual):
             self._count_equal(expected, node.slot)
         elif is_branch or (actual_kind in CONTAINERS and actual and is_empty(expected)):
             self._visit_container(node, kind if is_branch else actual_kind, loss)
@@ -94,18 +94,16 @@ class _Scorer:
 
     def _count_equal(self, value: Json, slot: Slot) -> None:
         if type(value) is dict and value:
+            keys = slot.keys
             for key, item in value.items():
-                self._count_equal(item, slot.key(key))
+                self._count_equal(item, keys.get(key) or slot.key(key))
         elif type(value) is list and value:
             for item in value:
                 self._count_equal(item, slot.item)
         elif not slot.rule.ignore:
-            self._fields += 1
             self._exact += 1
-            self._fuzzy += 1
-            if value or not is_empty(value):
-                self._earned += 1
-                self._filled += 2
+            if not value and is_empty(value):
+                self._exact_and_empty += 1
 
     def _visit_leaf(self, node: Node, loss: _Loss | None) -> None:
         expected, actual = node.expected, node.actual
@@ -132,8 +130,8 @@ class _Scorer:
 
     def _visit_container(self, node: Node, kind: type, loss: _Loss | None) -> None:
         node.children = []
-        expected = node.expected if type(node.expected) is kind else kind()
-        actual = node.actual if type(node.actual) is kind else kind()
+        expected: Json = node.expected if type(node.expected) is kind else kind()
+        actual: Json = node.actual if type(node.actual) is kind else kind()
         pattern = node.slot.pattern
         if not actual and not is_empty(node.actual):
             loss = _Loss("type", pattern)
@@ -164,13 +162,18 @@ class _Scorer:
                 for new, old in renamed_keys(expected, actual).items():
                     moved[new] = moved[old] = _Loss("renamed key", node.slot.key(old).pattern)
         for key in (*expected, *new_keys):
+            slot = node.slot.key(key)
+            if key in expected and key in actual and _identical(expected[key], actual[key]):
+                self._count_equal(expected[key], slot)
+                node.lacks_equal_parts = True
+                continue
             step = child("", key)
             part = Node(
                 node.path + step,
                 f"{node.actual_path}{step}" if key in actual else None,
                 expected.get(key, ABSENT),
                 actual.get(key, ABSENT),
-                node.slot.key(key),
+                slot,
                 name=key,
             )
             node.children.append(part)
@@ -220,6 +223,13 @@ class _Scorer:
                 part = Node(f"{node.path}/+", f"{node.actual_path}/{index}", ABSENT, item, slot)
                 node.children.append(part)
                 self.visit(part, loss or _Loss("extra item", slot.pattern))
+
+
+def _identical(expected: Json, actual: Json) -> bool:
+    """A quick test. What it misses, such as another key order, the walk finds equal."""
+    if expected != actual or type(expected) is not type(actual):
+        return False
+    return type(expected) not in CONTAINERS or identity(expected) == identity(actual)
 
 
 def _why_unpaired(node: Node) -> str:

@@ -28,6 +28,7 @@ class Node:
     scored: bool = True
     cause: str | None = None  # the pattern of the container whose loss explains this field
     state: Json = None  # what a container's own judgement is about, such as its order
+    lacks_equal_parts: bool = False
     coarse: bool = False  # a list so long that a cheaper pairing took over
 
     @property
@@ -40,21 +41,25 @@ class Node:
         return self.actual_path or self.path if self.expected is ABSENT else self.path
 
     def parts(self) -> "list[Node]":
-        """The children. Those of an equal subtree are built only when someone looks."""
-        if self.children is None and self.judgement is EQUAL and is_branch(self.expected):
-            is_object = type(self.expected) is dict
-            self.children = [
-                Node(
-                    child(self.path, step),
-                    child(self.actual_path or "", step),
-                    self.expected[step],
-                    self.actual[step],
-                    self.slot.key(step) if is_object else self.slot.item,
-                    name=step if is_object else None,
-                )
-                for step in (self.expected if is_object else range(len(self.expected)))
-            ]
+        """The children. Equal ones are built only when someone looks."""
+        is_equal = self.children is None and self.judgement is EQUAL and is_branch(self.expected)
+        if is_equal or self.lacks_equal_parts:
+            built: dict[Json, Node] = {part.name: part for part in self.children or ()}
+            steps = self.expected if type(self.expected) is dict else range(len(self.expected))
+            parts = [built.pop(step) if step in built else self._equal_part(step) for step in steps]
+            self.children, self.lacks_equal_parts = [*parts, *built.values()], False
         return self.children or []
+
+    def _equal_part(self, step: str | int) -> "Node":
+        name = step if isinstance(step, str) else None
+        return Node(
+            child(self.path, step),
+            child(self.actual_path or "", step),
+            self.expected[step],
+            self.actual[step],
+            self.slot.item if name is None else self.slot.key(name),
+            name=name,
+        )
 
     def trail(self, path: str, *, actual: bool = False) -> "list[Node]":
         """The nodes from here down to the deepest one on the way to an expected or actual path."""

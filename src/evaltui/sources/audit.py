@@ -35,7 +35,8 @@ class Call:
         if not self.verdict:
             return f"{model} gave no verdict: {self.error}"
         same = "same" if self.verdict.get("match") else "different"
-        return f"advice from {model}: {same} ({self.verdict.get('confidence')}): {self.verdict.get('rationale')}"
+        confidence, rationale = self.verdict.get("confidence"), self.verdict.get("rationale")
+        return f"advice from {model}: {same} ({confidence} confidence): {rationale}"
 
 
 def field_subject(case: str, path: str, fingerprint: tuple[str, str] | None) -> str:

@@ -13,6 +13,7 @@ from evaltui.sources.tables import Row
 
 Mapping = dict[str, str]  # role -> key, with dots between the steps of a nested one
 _MAX_DEPTH = 4
+_BARE_LINE = {"check", "case", "output"}
 
 
 @lru_cache(maxsize=1024)
@@ -72,9 +73,8 @@ def required_id(row: Row, mapping: Mapping, role: str, where: str) -> str:
 def to_record(
     row: Row, mapping: Mapping, ids: tuple[str, str], where: str, is_text: bool
 ) -> Record:
-    if len(row) == 3 and mapping.get("output") == "output" and "output" in row and not is_text:
-        if mapping.get("check") in row and mapping.get("case") in row:
-            return Record(*ids, row["output"], where=where)
+    if row.keys() == _BARE_LINE and mapping["output"] == "output" and not is_text:
+        return Record(*ids, row["output"], where=where)
     values = {role: cell(row, key) for role, key in mapping.items()}
     output, error = values.get("output", ABSENT), values.get("error")
     expected = values.get("expected", ABSENT)

@@ -30,12 +30,37 @@ _COUNT: _Type = ("a whole number, 1 or more", lambda v: type(v) is int and v >= 
 _TEXTS: _Type = ("a list of texts", lambda v: type(v) is list and all(type(x) is str for x in v))
 _TABLES: _Type = ("written [[rule]]", lambda v: type(v) is list and all(type(x) is dict for x in v))
 
-_TOP = {"version": _COUNT, "truth": _TEXT, "sources": _TEXT, "prevalence": _RATE,
-        "mapping": _TABLE, "rule": _TABLES, "gate": _TABLE, "run": _TABLE}  # fmt: skip
-_RULE = {"path": _TEXT, "check": _TEXT, "kind": _TEXT, "threshold": _SHARE, "tolerance": _AMOUNT,
-         "ordered": _FLAG, "match_key": _TEXT, "ignore": _FLAG, "off": _TEXTS, "prevalence": _RATE}  # fmt: skip
-_RUN = {"command": _TEXTS, "inputs": _TEXT, "prompt": _TEXTS, "jobs": _COUNT, "timeout": _AMOUNT,
-        "retries": _WHOLE, "model": _TEXT}  # fmt: skip
+_TOP = {
+    "version": _COUNT,
+    "truth": _TEXT,
+    "sources": _TEXT,
+    "prevalence": _RATE,
+    "mapping": _TABLE,
+    "rule": _TABLES,
+    "gate": _TABLE,
+    "run": _TABLE,
+}
+_RULE = {
+    "path": _TEXT,
+    "check": _TEXT,
+    "kind": _TEXT,
+    "threshold": _SHARE,
+    "tolerance": _AMOUNT,
+    "ordered": _FLAG,
+    "match_key": _TEXT,
+    "ignore": _FLAG,
+    "off": _TEXTS,
+    "prevalence": _RATE,
+}
+_RUN = {
+    "command": _TEXTS,
+    "inputs": _TEXT,
+    "prompt": _TEXTS,
+    "jobs": _COUNT,
+    "timeout": _AMOUNT,
+    "retries": _WHOLE,
+    "model": _TEXT,
+}
 
 
 @dataclass(frozen=True)

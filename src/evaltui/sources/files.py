@@ -5,9 +5,9 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from io import BufferedIOBase
 from json import JSONDecodeError
 from pathlib import Path
+from typing import BinaryIO
 
 from evaltui.model.errors import InputError
 from evaltui.model.limits import MAX_FILE_BYTES, MAX_LINE_BYTES, MEGABYTE
@@ -69,7 +69,7 @@ def too_large(what: str, limit: int, where: str) -> InputError:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BufferedIOBase]:
+def _opened(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
     try:
         with gzip.open(path) if is_packed(path) else path.open("rb", buffering=MEGABYTE) as file:
             yield file

@@ -107,7 +107,7 @@ def _standing(case: CaseResult, is_first: bool) -> Standing:
     status = None if is_first else case.status
     if case.b and case.b.failure:
         return Standing("error", status, (case.b.failure,))
-    verdicts = (field.b.verdict for field in case.fields)
+    verdicts = (field.b.verdict for field in case.fields if field.b.verdict)
     gravest = max(verdicts, key=GRAVITY.__getitem__, default=Verdict.EXACT)
     wrong = (f"{f.path}: {', '.join(f.b.reasons)}" for f in case.fields if f.b.verdict is WRONG)
     return Standing(gravest.value if case.is_scored else "unscored", status, tuple(wrong))

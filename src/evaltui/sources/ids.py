@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from evaltui.model.values import Json
@@ -41,8 +42,6 @@ def _percent(character: str) -> str:
 
 def from_file_name(name: str) -> str:
     if "%" in name:
-        try:
+        with suppress(UnicodeDecodeError):
             name = unquote(name, errors="surrogatepass")
-        except UnicodeDecodeError:
-            pass
     return as_id(name) or name

@@ -83,17 +83,17 @@ def find_truth(given: Path | None, config: Config, run: Path) -> Truth:
 
 def _pair(a: Run, b: Run) -> None:
     """Runs that share no id may still mean the same documents: v1/ms-001.pdf and v2/ms-001.pdf."""
-    if a.keys() & b.keys():
+    if a.cases & b.cases:
         return
-    example_a, example_b = min(a.keys()), min(b.keys())
+    example_a, example_b = min(a.cases), min(b.cases)
     for run in (a, b):
-        bare = {key: CaseKey(key.check, spellings(key.case)[-1]) for key in run.keys()}
+        bare = {key: CaseKey(key.check, spellings(key.case)[-1]) for key in run.cases}
         if max(Counter(bare.values()).values()) == 1:
             run.rename(bare)
-    if not a.keys() & b.keys():
+    if not a.cases & b.cases:
         raise InputError(
             f"no case in common: A has {example_a} and B has {example_b}, for example",
-            "Compare runs of the same cases, or name the right keys: --map case=KEY --map check=KEY.",
+            "Compare runs of the same cases, or name the keys: --map case=KEY --map check=KEY.",
             f"{a.info.path} and {b.info.path}",
         )
 

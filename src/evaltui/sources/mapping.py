@@ -17,11 +17,13 @@ _SAMPLE_ROWS = 500
 _NAMES = {
     "output": (
         "actual actual_output prediction predicted pred response completion model_output llm_output"
-        " model_response llm_response raw_output raw_response model_answer generation reply outputs",
+        " model_response llm_response raw_output raw_response model_answer generation"
+        " reply outputs",
         "answer result raw content text extracted extraction parsed generated generated_text",
     ),
     "expected": (
-        "expected_output expected_answer ground_truth truth gold gold_answer target reference ideal",
+        "expected_output expected_answer ground_truth truth gold gold_answer target"
+        " reference ideal",
         "label golden gt correct_answer",
     ),
     "error": ("failure exception error_message error_msg err", ""),
@@ -49,7 +51,7 @@ def _rank(key: str, role: str) -> int | None:
 
 
 def infer_mappings(runs: Sequence[Sequence[Table]], truth: Truth, given: Mapping) -> list[Mapping]:
-    """One mapping for each run. Runs are read together, as the right ids are those that pair them."""
+    """One mapping for each run. The right ids are those that pair the runs with each other."""
     given = {role: ".".join(map(plain_name, key.split("."))) for role, key in given.items()}
     if all(_is_own(tables) for tables in runs) and given.items() <= OWN_MAPPING.items():
         return [OWN_MAPPING for _ in runs]
@@ -68,7 +70,7 @@ def _is_own(tables: Sequence[Table]) -> bool:
     """evaltui's own layout, with no key that might mean something under another name."""
     known = {*ROLES, "duration"}
     return all(
-        isinstance(table, LineTable) and all(table.own_ids) and table.row(0).keys() <= known
+        isinstance(table, LineTable) and all(table.own_starts) and table.row(0).keys() <= known
         for table in tables
     )
 
@@ -87,15 +89,15 @@ class _Survey:
         self.keys = list(found)
         self.mapping: Mapping = {}
         for role in _BY_NAME:
-            if key := self._given(role, given) or self._by_name(role, found, given):
-                self.mapping[role] = key
+            if chosen := self._given(role, given) or self._by_name(role, found, given):
+                self.mapping[role] = chosen
         if "output" not in self.mapping and "error" not in self.mapping:
             raise self.unclear("output", [])
         self.mapping.setdefault("output", "output")
         self.mapping.setdefault("error", "error")
         self.id_keys = [k for k in self._free() if found[k] <= {str, int, float, type(None)}]
         self.mapping |= {
-            role: key for role in ("case", "check") if (key := self._given(role, given))
+            role: named for role in ("case", "check") if (named := self._given(role, given))
         }
         for role in ("case", "check"):
             if role in self.keys and role not in given.values():
@@ -174,7 +176,9 @@ class _Survey:
 
 def _choose_ids(surveys: list[_Survey], truth: Truth, given: Mapping) -> Mapping:
     first = surveys[0]
-    settled = {role: first.mapping[role] for role in ("case", "check") if role in first.mapping}
+    settled: Mapping = {
+        role: first.mapping[role] for role in ("case", "check") if role in first.mapping
+    }
     shared = [key for key in first.id_keys if all(key in s.id_keys for s in surveys)]
     runs = [
         s.columns([*{*shared, *settled.values(), s.mapping.get("repeat", "")}]) for s in surveys

@@ -28,11 +28,12 @@ _WORTH_FORKING = 3_000
 class Project:
     def __init__(self, a: Run, b: Run, truth: Truth, config: Config) -> None:
         self.a, self.b, self.truth, self.config = a, b, truth, config
-        self.keys = sorted(a.keys() | b.keys())
+        self.keys = sorted(a.cases | b.cases)
         self.warnings = list(dict.fromkeys(a.warnings + b.warnings))
         self._by_check: dict[str, list[CaseKey]] = defaultdict(list)
         for key in self.keys:
             self._by_check[key.check].append(key)
+        self._share_layout = a.mapping == b.mapping
         self._profiles: dict[str, Profile] = {}
         self._has_files = any(map(truth.has, self.keys))
         self._has_embedded = not self._has_files and any(
@@ -48,7 +49,7 @@ class Project:
 
     @property
     def pairing(self) -> str:
-        return f"{len(self.a.keys() & self.b.keys()):,} of {len(self.keys):,} paired"
+        return f"{len(self.a.cases & self.b.cases):,} of {len(self.keys):,} paired"
 
     def find(self, name: str) -> CaseKey:
         """The case that CHECK/CASE names. Either part may itself hold slashes."""
@@ -99,7 +100,8 @@ class Project:
 
     def _records(self, key: CaseKey) -> tuple[list[Record], list[Record]]:
         a = self.a.records(key)
-        return a, a if self.b.repeats_line_of(self.a, key) else self.b.records(key)
+        line = self._share_layout and self.a.signature(key)
+        return a, a if line and line == self.b.signature(key) else self.b.records(key)
 
     def compare(self, progress: Progress | None = None, *, may_fork: bool = False) -> Outcome:
         starts = range(0, len(self.keys), _BATCH)
@@ -128,9 +130,9 @@ class Project:
             a, b = self._records(key)
             expected = self.expected(key, a, b)
             results.append(compare_case(key, expected, a, b, self.profile(key.check))[0])
-            if a is not b and not self.truth.has(key) and _embedded(b) is not ABSENT:
-                if (in_a := _embedded(a)) is not ABSENT and not equal(in_a, expected):
-                    disputed.append(key)
+            in_a = ABSENT if a is b or self.truth.has(key) else _embedded(a)
+            if in_a is not ABSENT and not equal(in_a, expected):
+                disputed.append(key)
         return results, disputed
 
     def _findings(self, outcome: Outcome, disputed: list[CaseKey]) -> Iterator[str]:
@@ -140,7 +142,7 @@ class Project:
                 f" ({', '.join(map(str, disputed[:3]))}); both are scored against B's"
             )
         if self.truth.size and not (self._has_files or self._has_embedded):
-            yield f"no file in {self.truth_origin} matches a case, such as {self.keys[0]}; see --truth"
+            yield f"no file in {self.truth_origin} matches a case like {self.keys[0]}; see --truth"
         unseen = sum(len(self.truth.cases(c)) for c in self._by_check) - sum(
             map(self.truth.has, self.keys)
         )

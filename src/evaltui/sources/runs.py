@@ -1,8 +1,11 @@
 """One run, indexed by case. Records are read when they are asked for."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, KeysView
 from dataclasses import replace
+from itertools import accumulate
+from sys import intern
 
 from evaltui.model.errors import InputError
 from evaltui.model.records import DEFAULT_CHECK, CaseKey, Record, RunInfo
@@ -14,44 +17,49 @@ from evaltui.sources.opening import Opened
 from evaltui.sources.tables import LineTable, Table
 from evaltui.sources.truth import Truth
 
-_Place = Record | tuple[Table, int]
+_Ids = tuple[str, str]
 
 
 class Run:
+    """Its rows are numbered across its tables. A log's records are held in memory instead."""
+
     def __init__(self, opened: Opened, mapping: Mapping, truth: Truth) -> None:
         self.info: RunInfo = opened.info
         self.mapping = mapping
         self.warnings = [*opened.warnings, *(w for t in opened.tables for w in t.warnings)]
-        self._tables = opened.tables
+        self._records, self._tables = opened.records, opened.tables
+        self._starts = list(accumulate(map(len, self._tables), initial=0))
         found = list(self._identify(opened))
         if not found:
             raise InputError("the run holds no cases", "Check the path.", self.info.path)
         checks = _check_names(found, truth, self.info.path)
-        self._places: dict[CaseKey, list[_Place]] = defaultdict(list)
-        for check, case, place in found:
+        self._first: dict[CaseKey, int] = {}
+        self._further: dict[int, list[int]] = defaultdict(list)
+        for number, (check, case) in enumerate(found):
             check = checks[check]
-            self._places[CaseKey(check, truth.match_case(check, case) or case)].append(place)
-        self._places = dict(self._places)
+            key = CaseKey(check, intern(truth.match_case(check, case) or case))
+            if (first := self._first.setdefault(key, number)) != number:
+                self._further[first].append(number)
 
-    def _identify(self, opened: Opened) -> Iterator[tuple[str, str, _Place]]:
+    def _identify(self, opened: Opened) -> Iterator[_Ids]:
         for record in opened.records:
-            yield as_id(record.check) or DEFAULT_CHECK, as_id(record.case) or "?", record
+            yield as_id(record.check) or DEFAULT_CHECK, as_id(record.case) or "?"
         mapping = self.mapping
         is_own = (mapping.get("check"), mapping.get("case")) == ("check", "case")
         for table in opened.tables:
             by_file = files.stem(table.path) if opened.file_names_check else DEFAULT_CHECK
-            own_ids = table.own_ids if is_own and isinstance(table, LineTable) else None
+            starts = table.own_starts if is_own and isinstance(table, LineTable) else None
             for index in range(len(table)):
-                if own_ids and (ids := own_ids[index]) and (ids[0] + ids[1]).isascii():
-                    check, case = ids[0].decode().strip(), ids[1].decode().strip()
-                    if check and case:
-                        yield check, case, (table, index)
+                if starts and (start := starts[index]) and start.isascii():
+                    parts = start.decode().split('"')
+                    if (check := intern(parts[3].strip())) and (case := intern(parts[7].strip())):
+                        yield check, case
                         continue
                 row, where = table.row(index), table.where(index)
                 check = required_id(row, mapping, "check", where) if "check" in mapping else by_file
-                yield check, required_id(row, mapping, "case", where), (table, index)
+                yield check, required_id(row, mapping, "case", where)
             if isinstance(table, LineTable):
-                table.own_ids = []
+                table.own_starts = []
 
     @property
     def layout(self) -> str:
@@ -61,34 +69,36 @@ class Run:
         unusual = [f"{role}={self.mapping[role]}" for role in roles if self.mapping[role] != role]
         return self.info.format + (f" ({', '.join(unusual)})" if unusual else "")
 
-    def keys(self) -> set[CaseKey]:
-        return set(self._places)
+    @property
+    def cases(self) -> KeysView[CaseKey]:
+        return self._first.keys()
 
     def records(self, key: CaseKey) -> list[Record]:
         """The case's repeats, or nothing if the run lacks it."""
-        found = [self._record(key, place) for place in self._places.get(key, ())]
-        if len(found) > 1:
-            _refuse_duplicates(key, found)
-            found.sort(key=lambda record: (len(record.repeat or ""), record.repeat or ""))
-        return found
+        if (first := self._first.get(key)) is None:
+            return []
+        if first not in self._further:
+            return [self._record(key, first)]
+        found = [self._record(key, number) for number in (first, *self._further[first])]
+        _refuse_duplicates(key, found)
+        return sorted(found, key=lambda record: (len(record.repeat or ""), record.repeat or ""))
 
-    def _record(self, key: CaseKey, place: _Place) -> Record:
-        if isinstance(place, Record):
-            return replace(place, check=key.check, case=key.case)
-        table, index = place
+    def _record(self, key: CaseKey, number: int) -> Record:
+        if self._records:
+            return replace(self._records[number], check=key.check, case=key.case)
+        table, index = self._place(number)
         return to_record(table.row(index), self.mapping, key, table.where(index), table.is_text)
 
-    def repeats_line_of(self, other: "Run", key: CaseKey) -> bool:
-        """Whether both runs hold this case as one and the same line, which is then parsed once."""
-        mine, theirs = self._places.get(key, ()), other._places.get(key, ())
-        if len(mine) != 1 or len(theirs) != 1 or self.mapping != other.mapping:
-            return False
-        if isinstance(mine[0], Record) or isinstance(theirs[0], Record):
-            return False
-        (table, index), (other_table, other_index) = mine[0], theirs[0]
-        if isinstance(table, LineTable) and isinstance(other_table, LineTable):
-            return table.same_line(index, other_table, other_index)
-        return False
+    def _place(self, number: int) -> tuple[Table, int]:
+        which = bisect_right(self._starts, number) - 1
+        return self._tables[which], number - self._starts[which]
+
+    def signature(self, key: CaseKey) -> tuple[int, int] | None:
+        """Where two runs give the same, they hold the same line, which need be parsed only once."""
+        if self._records or (first := self._first.get(key)) is None or first in self._further:
+            return None
+        table, index = self._place(first)
+        return table.signature(index) if isinstance(table, LineTable) else None
 
     def reopen(self) -> None:
         for table in self._tables:
@@ -96,14 +106,14 @@ class Run:
                 table.reopen()
 
     def rename(self, names: dict[CaseKey, CaseKey]) -> None:
-        self._places = {names.get(key, key): places for key, places in self._places.items()}
+        self._first = {names[key]: number for key, number in self._first.items()}
 
 
-def _check_names(found: list[tuple[str, str, _Place]], truth: Truth, where: str) -> dict[str, str]:
+def _check_names(found: list[_Ids], truth: Truth, where: str) -> dict[str, str]:
     """Each check as the ground truth spells it. A nameless one takes the folder that fits it."""
-    names = {check: truth.match_check(check) for check in {check for check, _, _ in found}}
+    names = {check: truth.match_check(check) for check in {check for check, _ in found}}
     if list(names.values()) == [DEFAULT_CHECK] and DEFAULT_CHECK not in truth.checks:
-        cases = [case for _, case, _ in found[:500]]
+        cases = [case for _, case in found[:500]]
         fitting = [c for c in truth.checks if any(truth.match_case(c, case) for case in cases)]
         by_file = [
             c

@@ -4,11 +4,12 @@ import csv
 import io
 import re
 import weakref
+from array import array
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from evaltui.model.errors import InputError
 from evaltui.model.limits import MAX_LINE_BYTES
@@ -48,15 +49,8 @@ class MemoryTable:
         return self._rows[index][0]
 
 
-class _Line(NamedTuple):
-    number: int
-    offset: int
-    size: int
-    checksum: int
-
-
 # How evaltui's own lines begin. Their ids are read from here, without parsing the line.
-_OWN_START = re.compile(rb'\{"check": ?"([^"\\]+)", ?"case": ?"([^"\\]+)", ?"(?:output|error)"')
+_OWN_START = re.compile(rb'\{"check": ?"[^"\\]+", ?"case": ?"[^"\\]+"(?=, ?"(?:output|error)")')
 
 
 class LineTable:
@@ -67,16 +61,19 @@ class LineTable:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.warnings: list[str] = []
-        self.own_ids: list[tuple[bytes, ...] | None] = []
+        self.own_starts: list[bytes | None] = []
         self._name = str(path)
-        self._lines: list[_Line] = []
+        self._numbers, self._offsets, self._sizes, self._hashes = (array("q") for _ in range(4))
         self._held: list[bytes] = []
         rereadable = path.is_file() and not files.is_packed(path)
         line = b"\n"
         for number, offset, line in files.lines(path):
-            self._lines.append(_Line(number, offset, len(line), hash(line)))
+            self._numbers.append(number)
+            self._offsets.append(offset)
+            self._sizes.append(len(line))
+            self._hashes.append(hash(line))
             start = _OWN_START.match(line)
-            self.own_ids.append(start.groups() if start else None)
+            self.own_starts.append(start[0] if start else None)
             if not rereadable:
                 self._held.append(line)
         self._lock = Lock()
@@ -92,8 +89,8 @@ class LineTable:
                 f"{self.where(len(self) - 1)}: the last line is cut off, as by an interrupted run,"
                 " and was left out"
             )
-            self._lines.pop()
-            self.own_ids.pop()
+            self._numbers.pop()
+            self.own_starts.pop()
 
     @cached_property
     def _file(self) -> io.FileIO:
@@ -106,29 +103,27 @@ class LineTable:
         self.__dict__.pop("_file", None)
 
     def __len__(self) -> int:
-        return len(self._lines)
+        return len(self._numbers)
 
     def where(self, index: int) -> str:
-        return f"{self._name}:{self._lines[index].number}"
+        return f"{self._name}:{self._numbers[index]}"
 
     def raw(self, index: int) -> bytes:
         if self._held:
             return self._held[index]
-        line = self._lines[index]
         with self._lock:
-            self._file.seek(line.offset)
-            data = self._file.read(line.size)
-        if hash(data) != line.checksum:
+            self._file.seek(self._offsets[index])
+            data = self._file.read(self._sizes[index])
+        if hash(data) != self._hashes[index]:
             raise InputError("the run changed on disk", "Reload it.", self.where(index))
         return data
 
-    def same_line(self, index: int, other: "LineTable", other_index: int) -> bool:
-        if self._lines[index].checksum != other._lines[other_index].checksum:
-            return False
-        return self.raw(index) == other.raw(other_index)
+    def signature(self, index: int) -> tuple[int, int]:
+        """Equal for equal lines. The hash has 64 bits and a key that is new in each process."""
+        return self._sizes[index], self._hashes[index]
 
     def row(self, index: int) -> Row:
-        number = self._lines[index].number
+        number = self._numbers[index]
         text = files.decode(self.raw(index), self._name, number)
         return _as_row(files.parse_json(text, self._name, number), self, index)
 

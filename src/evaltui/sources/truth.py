@@ -3,6 +3,7 @@
 import os
 from functools import cached_property
 from pathlib import Path
+from sys import intern
 
 from evaltui.model.errors import InputError
 from evaltui.model.limits import MAX_LINE_BYTES
@@ -30,10 +31,10 @@ class Truth:
         names: dict[str, str] = {}
         for name in os.listdir(folder):
             if name[-5:].lower() == ".json" and not files.is_stray(name):
-                case = from_file_name(name[:-5])
+                case = intern(from_file_name(name[:-5]))
                 if case in names:
                     raise _twins(os.path.join(folder, name), names[case])
-                names[case] = name
+                names[case] = intern(name)
         if names:
             if check in self._names:
                 raise _twins(folder, self._folders[check])

@@ -6,6 +6,8 @@ from contextlib import suppress
 from threading import Thread
 from typing import ClassVar, NamedTuple, TypeVar
 
+from rich.color import parse_rgb_hex
+from rich.terminal_theme import TerminalTheme
 from textual import events
 from textual.app import App
 from textual.screen import Screen
@@ -13,6 +15,16 @@ from textual.screen import Screen
 from evaltui.model.errors import InputError
 
 Result = TypeVar("Result")
+
+
+def _palette(colours: str) -> TerminalTheme:
+    """Background, foreground, red, green, yellow, blue, magenta and cyan."""
+    back, fore, *hues = (parse_rgb_hex(colour) for colour in colours.split())
+    return TerminalTheme(back, fore, [back, *hues, fore])
+
+
+DARK = _palette("121212 e0e0e0 ff7b72 7ee787 e3b341 79c0ff d2a8ff 56d4dd")
+LIGHT = _palette("e0e0e0 1f2328 b3131f 116329 7d4e00 0550ae 6e3fc4 0b6169")
 
 
 class Consultation(NamedTuple):
@@ -38,6 +50,7 @@ class BaseApp(App[None]):
         self.failure: Exception | None = None
         self._mounting: Callable[[], object] | None = None
         self.animation_level = "none"
+        self.ansi_theme_dark, self.ansi_theme_light = DARK, LIGHT
         if "TEXTUAL_THEME" not in os.environ and os.environ.get("COLORFGBG", "").endswith(
             (";15", ";7")
         ):

@@ -197,11 +197,16 @@ class CasePane(Vertical):
         mark, colour = row.mark, painting.MARK_COLOURS.get(row.mark, "dim")
         if change and change.change is Status.IMPROVED and mark in " .":
             mark, colour = "✓", "green"
-        elif change and change.change is Status.SAME:
-            colour = "dim"  # just as wrong in the other run
+        result = view.detail.result
+        has_news = result.status is not Status.SAME and not result.fingerprint
+        if is_old := has_news and change is not None and change.change is Status.SAME:
+            colour = "dim"
         pointer = ">" if shown.row == self.cursor else " "
         gutter = line((pointer, "bold"), (mark, colour), " ") if shown.is_first else Text("   ")
-        return painting.diff_line(shown, gutter, width)
+        looks = painting.looks_for(
+            dark=self.app.current_theme.dark, no_color=self.app.no_color, is_old=is_old
+        )
+        return painting.diff_line(shown, gutter, width, looks)
 
     def _title_lines(self, width: int) -> list[Text]:
         project, view = self._review.project, self._drawn.view if self._drawn else None

@@ -17,8 +17,18 @@ _ENDLESS = 10**9
 
 def step_for(key: str, page: int) -> int | None:
     """How far a key moves."""
-    steps = {"j": 1, "down": 1, "k": -1, "up": -1, "g": -_ENDLESS, "home": -_ENDLESS, "G": _ENDLESS,
-             "end": _ENDLESS, "pagedown": page, "pageup": -page}  # fmt: skip
+    steps = {
+        "j": 1,
+        "down": 1,
+        "k": -1,
+        "up": -1,
+        "g": -_ENDLESS,
+        "home": -_ENDLESS,
+        "G": _ENDLESS,
+        "end": _ENDLESS,
+        "pagedown": page,
+        "pageup": -page,
+    }
     return steps.get(key)
 
 
@@ -103,13 +113,19 @@ class Prompt(Dialog):
 
     def press(self, key: str) -> bool:
         field = self._field
-        editing = {"backspace": field.action_delete_left, "delete": field.action_delete_right,
-                   "left": field.action_cursor_left, "right": field.action_cursor_right,
-                   "home": field.action_home, "end": field.action_end, "ctrl+u": field.clear}  # fmt: skip
+        editing = {
+            "backspace": field.action_delete_left,
+            "delete": field.action_delete_right,
+            "left": field.action_cursor_left,
+            "right": field.action_cursor_right,
+            "home": field.action_home,
+            "end": field.action_end,
+            "ctrl+u": field.clear,
+        }
         if len(key) == 1:
             field.insert_text_at_cursor(key)
         elif key in editing:
-            editing[key]()  # type: ignore[operator]
+            editing[key]()
         elif key == "enter" and (complaint := self._accept(field.value)):
             self._question.update(visible_lines(f"{self._asked}\n{complaint}"))
         elif key in ("enter", "escape"):

@@ -45,32 +45,56 @@ def _help(desk: Desk) -> None:
 
 GROUPS = {
     "Decide": (
-        _keys("r i x", "real regression, noise, waived; on a cause, all its fields",
-              *(partial(triage.decide, mark=mark) for mark in ("real", "noise", "waived"))),
+        _keys(
+            "r i x",
+            "real regression, noise, waived; on a cause, all its fields",
+            *(partial(triage.decide, mark=mark) for mark in ("real", "noise", "waived")),
+        ),
         _keys("s", "skip to the next undecided case", triage.skip),
         _keys("c", "comment", triage.comment),
         _keys("u ctrl+r", "undo, redo", triage.undo, partial(triage.undo, again=True)),
     ),
     "Correct the ground truth": (
         _keys("a", "take the value on the right", correcting.take),
-        _keys("e E", "edit this field; edit the whole value in $EDITOR", correcting.edit_inline, correcting.edit_whole),
+        _keys(
+            "e E",
+            "edit this field; edit the whole value in $EDITOR",
+            correcting.edit_inline,
+            correcting.edit_whole,
+        ),
         _keys("+ d", "add, delete a list item or key", correcting.add, correcting.delete),
         _keys("w", "preview and write the corrections", correcting.preview),
     ),
     "Move": (
         _keys("j k g G", "down, up, top, bottom; arrows, page keys and the mouse work too"),
-        _keys("h l tab", "to the list, to the diff, to the other",
-              lambda d: d.focus_diff(False), lambda d: d.focus_diff(True), lambda d: d.focus_diff(not d.in_diff)),
-        _both_ways("n N", "next, previous differing field", lambda d, step: d.pane.next_difference(step)),
+        _keys(
+            "h l tab",
+            "to the list, to the diff, to the other",
+            lambda d: d.focus_diff(False),
+            lambda d: d.focus_diff(True),
+            lambda d: d.focus_diff(not d.in_diff),
+        ),
+        _both_ways(
+            "n N", "next, previous differing field", lambda d, step: d.pane.next_difference(step)
+        ),
         _both_ways("J K", "scroll the diff", browsing.scroll_diff),
         _both_ways("} {", "next, previous check or kind of cause", browsing.jump_group),
         _both_ways("] [", "next, previous view", browsing.step_view),
         _keys("/", "filter", browsing.ask_filter),
-        _keys("enter escape", "zoom, or open a cause onto its cases; back", browsing.enter, browsing.back),
+        _keys(
+            "enter escape",
+            "zoom, or open a cause onto its cases; back",
+            browsing.enter,
+            browsing.back,
+        ),
     ),
     "Show": (
         _keys("b", "expected and B, expected and A, A and B", browsing.cycle_baseline),
-        _keys("t", "normalized text", lambda d: d.pane.restyle(normalized=not d.pane.wish.style.normalized)),
+        _keys(
+            "t",
+            "normalized text",
+            lambda d: d.pane.restyle(normalized=not d.pane.wish.style.normalized),
+        ),
         _keys("z", "fold what is equal", lambda d: d.pane.restyle(fold=not d.pane.wish.style.fold)),
         _keys("v", "the next repeat", browsing.cycle_repeat),
         _keys("o", "the source document", pages.source),
@@ -78,7 +102,12 @@ GROUPS = {
         _keys("f", "this check's scores by field", pages.field_scores),
         _keys("S", "statistics", pages.statistics),
         _keys("p", "models, prompt versions, the prompt diff and warnings", pages.runs),
-        _keys("A L", "ask the LLM judge about unsure fields; its audit log", pages.ask_judge, pages.audit_log),
+        _keys(
+            "A L",
+            "ask the LLM judge about unsure fields; its audit log",
+            pages.ask_judge,
+            pages.audit_log,
+        ),
         _keys("T", "dark or light", browsing.toggle_theme),
     ),
     "Other": (
@@ -86,7 +115,7 @@ GROUPS = {
         _keys("R", "reload", browsing.reload),
         _keys("? q", "help, quit", _help, lambda desk: desk.host.exit()),
     ),
-}  # fmt: skip
+}
 
 HANDLERS: dict[str, Handler] = {
     name: handler

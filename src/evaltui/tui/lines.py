@@ -26,7 +26,7 @@ def to_strip(text: Text, base: Style, width: int, console: Console) -> Strip:
 
 
 def wrap(lines: Sequence[Text], width: int) -> list[Text]:
-    wrapped = []
+    wrapped: list[Text] = []
     for text in lines:
         spans = breaks(text.plain, max(width, 2), max(width, 2))
         wrapped += text.divide([start for start, _ in spans[1:]]) if spans[1:] else [text]

@@ -38,6 +38,7 @@ class Listing:
         self.two_line_headings = False
         self.entries: list[Entry] = []
         self.cursor = 0
+        self.name_width = min(16, max(len(key.case) for key in review.outcome.cases))
         self.rebuild()
 
     @property

@@ -17,13 +17,15 @@ GUTTER = 3
 # Each look differs in more than colour, for NO_COLOR.
 _LOOKS = {
     Look.PLAIN: "",
-    Look.NOISE: "underline dim",
+    Look.NOISE: "underline",
     Look.NEIGHBOUR: "italic cyan",
     Look.DOUBT: "bold underline yellow",
     Look.REAL: "bold reverse red",
     Look.KEY: "blue",
     Look.FAINT: "dim",
 }
+_REAL_ON_DARK = "bold #ffffff on #96231f"
+_REAL_ON_LIGHT = "bold #5c0008 on #ffaba8"
 MARK_COLOURS = {"!": "bold red", "-": "bold red", "+": "bold red", "?": "bold yellow"}
 _MARKS = {"real": "red", "noise": "green", "waived": "yellow"}
 
@@ -48,7 +50,9 @@ def header(review: Review, width: int) -> Text:
     progress = line((f"reviewed {decided:,}/{needed:,} ", "green" if decided == needed else "bold"))
     room = max(6, (width - progress.cell_len - sum(len(text) for text, _ in counts) - 6) // 2)
     a, b = (_ending(run.info.name, room) for run in (review.project.a, review.project.b))
-    return _spread(line((f" {a} → {b}", "bold"), *counts or ["  nothing moved"]), progress, width)
+    return _spread(
+        line((f" {a} → {b}", "bold"), *counts or [("  nothing moved", "")]), progress, width
+    )
 
 
 def tab_at(column: int) -> str | None:
@@ -91,7 +95,7 @@ def entry_line(listing: Listing, index: int, width: int) -> Text:
     text = line(
         pointer,
         (f"{'   ' if entry.cause else ' '}{case.status:<10}", phrases.COLOURS[case.status]),
-        case.key.case,
+        f"{case.key.case:<{listing.name_width}}",
         ("*" if review.corrections.is_pending(case.key) else " ", "bold yellow"),
         (f" {summary}", "dim" if case.status in (Status.NOISE, Status.SAME) else ""),
     )
@@ -135,17 +139,24 @@ def rule(left: str, right: str, width: int) -> Text:
     return text + _spread(line(("┬", "dim"), (f" {right} ", "bold")), Text(), width - first, "─")
 
 
-def diff_line(shown: Line, gutter: Text, width: int) -> Text:
-    side = side_width(width)
-    return Text.assemble(gutter, *_cell(shown.left, side), ("│ ", "dim"), *_cell(shown.right, side))
+def looks_for(*, dark: bool, no_color: bool, is_old: bool) -> dict[Look, str]:
+    """An error that the other run has too is quieter than one that is new."""
+    if is_old:
+        return _LOOKS | {Look.REAL: "underline" if no_color else "red"}
+    return _LOOKS if no_color else _LOOKS | {Look.REAL: _REAL_ON_DARK if dark else _REAL_ON_LIGHT}
 
 
-def _cell(cell: Marked, width: int) -> list[tuple[str, str]]:
+def diff_line(shown: Line, gutter: Text, width: int, looks: dict[Look, str]) -> Text:
+    left, right = (_cell(cell, side_width(width), looks) for cell in (shown.left, shown.right))
+    return Text.assemble(gutter, *left, ("│ ", "dim"), *right)
+
+
+def _cell(cell: Marked, width: int, looks: dict[Look, str]) -> list[tuple[str, str]]:
     parts, room = [], width
     for text, look in segments(cell):
         if (size := cell_len(text)) > room:  # only spaces that a line break swallowed
             text, size = set_cell_size(text, room), room
-        parts.append((text, _LOOKS[look]))
+        parts.append((text, looks[look]))
         room -= size
     return [*parts, (" " * room, "")]
 

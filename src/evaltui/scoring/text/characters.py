@@ -22,6 +22,8 @@ _MOJIBAKE = (
 )
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "˜": "\u0303", "ˆ": "\u0302", "ˇ": "\u030c",
             "˚": "\u030a", "¸": "\u0327", "˘": "\u0306", "˝": "\u030b", "`": "\u0300"}  # fmt: skip
+# Unit signs, Roman numerals, CJK radicals and mathematical letters.
+_COMPATIBILITY_FORMS = "[µ℃℉ℓ…Ⅰ-ⅿ\u3380-\u33df\u2f00-\u2fd5\U0001d400-\U0001d7ff]"
 _CYRILLIC = "аеорсухіјѕАВЕКМНОРСТХІο"
 _LATIN = "aeopcyxijsABEKMHOPCTXIo"
 _TO_LATIN = str.maketrans(_CYRILLIC + "ΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", _LATIN + "ABEZHIKMNOPTYX")
@@ -100,11 +102,10 @@ LETTERS = (
     # Everyday Arabic and Hebrew leave the vowels out, so only two vowelled texts can disagree.
     Rewrite("vowel marks", "[\u064b-\u0652\u05b0-\u05bc]", "", payload=lambda m: [m[0]]),
     Rewrite("look-alikes", r"[^\W\d_]{2,}", _one_script, needs="[Ͱ-ӿ]"),
-    Rewrite("look-alikes", "[µ℃℉ℓ…Ⅰ-ⅿ\u3380-\u33df\u2f00-\u2fd5\U0001d400-\U0001d7ff]", _compatible),
+    Rewrite("look-alikes", _COMPATIBILITY_FORMS, _compatible),
     Rewrite("look-alikes", r"[◦˚∘]|º", "°", needs="[◦˚∘º]"),
     Rewrite("look-alikes", "[•●]{3,}", lambda m: "*" * len(m[0])),
     Rewrite("look-alikes", "[¼½¾⅐-⅞]", _fraction),
-    Rewrite("look-alikes", r"(?<=\d)\s?[xX*](?=\s?\d)(?<!\b0x)", " × ", needs=r"\d"),
     table(
         "look-alikes",
         {"≥": ">=", "⩾": ">=", "≧": ">=", "≤": "<=", "⩽": "<=", "≦": "<=", "≠": "!=", "±": "+/-",
@@ -125,11 +126,12 @@ LETTERS = (
     ),
 )  # fmt: skip
 
+TIMES_SIGN = Rewrite("look-alikes", r"(?<=\d)\s?[xX*](?=\s?\d)(?<!\b0x)", " × ")
 DOUBLE_QUOTES = Rewrite("quotes", "[“”„‟«»″「」『』《》]", '"')
 SINGLE_QUOTES = Rewrite("quotes", "[‘’‚‛‹›′ʼ´]", "'")
 DASHES = Rewrite("dashes", "[‐‑‒–—―−⁃﹘﹣]", "-")
 WHITESPACE = (
-    Rewrite("whitespace", f"{_SPACE}+", " ", needs=r"[^\S ]|  "),
+    Rewrite("whitespace", f"{_SPACE}{{2,}}|(?! ){_SPACE}", " ", needs=r"[^\S ]|  "),
     Rewrite("whitespace", "^ | $", ""),
 )
 PUNCTUATION = (

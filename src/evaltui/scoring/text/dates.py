@@ -128,25 +128,37 @@ DATES = (
     ),
 )
 
+NOON = Rewrite("time spelling", r"(?i)\b(?:12 )?noon\b", "12:00", needs="oon|OON")
 TIMES = (
     Rewrite(
         "time spelling",
-        r"(?<![\d:.])(1[0-2]|0?[1-9])(?:[:.]([0-5]\d)(:[0-5]\d)?)? ?([aApP])(?:\. ?[mM]\b\.?|(?<=[ap])m\b|(?<=[AP])M\b)",
+        r"(?<![\d:.])(1[0-2]|0?[1-9])(?:[:.]([0-5]\d)(:[0-5]\d)?)? ?([aApP])"
+        r"(?:\. ?[mM]\b\.?|(?<=[ap])m\b|(?<=[AP])M\b)",
         _twelve_hour,
         needs=r"\d ?[aApP]",
     ),
     Rewrite("time spelling", r"(?i)\b(klo?\.? [012]?\d)\.([0-5]\d)\b", r"\1:\2", needs="[Kk]l"),
-    Rewrite("time spelling", r"(?i)\b(?:12 )?noon\b", "12:00"),
     Rewrite(
         "time spelling",
-        r"(?<![\d:.])([01]?\d|2[0-3])(?:(?:[:.]([0-5]\d))? Uhr\b| ?h ?([0-5]\d)\b(?! ?m)|[時时点](?:(\d\d)分)?(?![間间\d半]))",
+        r"(?<![\d:.])([01]?\d|2[0-3])(?:(?:[:.]([0-5]\d))? Uhr\b| ?h ?([0-5]\d)\b(?! ?m)"
+        r"|[時时点](?:(\d\d)分)?(?![間间\d半]))",
         lambda m: f"{int(m[1]):02}:{m[2] or m[3] or m[4] or '00'}",
         needs=r"\d ?[Uh時时点]",
     ),
     Rewrite("time spelling", r"(?<![\d:.])(\d:[0-5]\d)(?!\d)", r"0\1", needs=r"\d:"),
-    Rewrite("time spelling", r"(?<![\d:])(\d\d:\d\d):00(?:\.0+)?(?![\d:]|\.\d)", r"\1", needs=":00"),
+    Rewrite(
+        "time spelling", r"(?<![\d:])(\d\d:\d\d):00(?:\.0+)?(?![\d:]|\.\d)", r"\1", needs=":00"
+    ),
     Rewrite("time spelling", rf"({ISO_DATE})(?:T|,? at |, )(?=\d\d:)", r"\1 ", needs=r"\d:"),
-    Rewrite("time spelling", r"(?<=:\d\d) ?(?:Z\b|\+00:?00|(?:UTC|GMT)(?![+-]))", " UTC", needs=r"\d:"),
+    Rewrite(
+        "time spelling", r"(?<=:\d\d) ?(?:Z\b|\+00:?00|(?:UTC|GMT)(?![+-]))", " UTC", needs=r"\d:"
+    ),
     # Spreadsheets add a midnight to every date.
-    Rewrite("date spelling", rf"^({ISO_DATE}) 00:00(?: UTC)?$", r"\1", payload=lambda m: [m[0]], needs=":00"),
-)  # fmt: skip
+    Rewrite(
+        "date spelling",
+        rf"^({ISO_DATE}) 00:00(?: UTC)?$",
+        r"\1",
+        payload=lambda m: [m[0]],
+        needs=":00",
+    ),
+)

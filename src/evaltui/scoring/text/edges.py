@@ -19,7 +19,8 @@ _SENTENCE_BREAK = re.compile(
     rf"""(?: ["'(\[]*(?![a-zа-яß-ÿ])\w| ?[{UNSPACED}])"""
 )
 _LABEL = re.compile(
-    r"(?i)(?:(?:sure|certainly)[,!.] )?(?:here is |here's )?(?:the )?(?:final |relevant |extracted )?"
+    r"(?i)(?:(?:sure|certainly)[,!.] )?(?:here is |here's )?(?:the )?"
+    r"(?:final |relevant |extracted )?"
     r"(?:answer|quote|evidence|passage|result|output|response)(?: is:?|:) ?[\"']?"
 )
 
@@ -154,6 +155,8 @@ def _trim(edge: Edge, added: bool) -> Call:
         return WRONG, "negation"
     if _has_number(edge.tokens):
         return WRONG, "digits"
+    if edge.is_head and words <= lexicon.HEADINGS:
+        return UNSURE, "heading"
     if words <= lexicon.ARTICLES:
         return UNSURE, "article"
     changed = "words added" if added else "words dropped"

@@ -53,14 +53,13 @@ def explain(stretch: Stretch, rule: FieldRule) -> list[Call]:
     one, other = solid(stretch.expected), solid(stretch.actual)
     calls = _explain(stretch, one, other, rule)
     if len(one) == len(other) > 1 and calls[0][0] is WRONG:
-        apart = [
-            call
-            for x, y in zip(one, other, strict=True)
-            if x.text != y.text
-            for call in _explain(stretch._replace(expected=[x], actual=[y]), [x], [y], rule)
-        ]
-        if apart and all(verdict is not WRONG for verdict, _ in apart):
-            return apart
+        apart: list[Call] = []
+        for x, y in zip(one, other, strict=True):
+            if x.text != y.text:
+                apart += _explain(stretch._replace(expected=[x], actual=[y]), [x], [y], rule)
+                if apart[-1][0] is WRONG:
+                    return calls
+        return apart or calls
     return calls
 
 
@@ -225,11 +224,12 @@ def _doubt(stretch: Stretch, one: list[Token], other: list[Token]) -> str | None
             return "honorific"
         word = "".join(token.text for token in one + other)
         return "possible abbreviation" if _is_acronym(word, stretch.before, at_end=True) else None
-    if _plain_forms(left) & _plain_forms(right):
+    if not (left.isascii() and right.isascii()) and _plain_forms(left) & _plain_forms(right):
         return "accents"
     if left.replace("'", "") == right.replace("'", ""):
         return "punctuation that may matter"
-    if len(left) > 3 and _one_spelling(left) == _one_spelling(right):
+    is_close = OSA.distance(left, right, score_cutoff=4) <= 4
+    if is_close and len(left) > 3 and _one_spelling(left) == _one_spelling(right):
         return "regional spelling"
     for short, long, raw in ((one, other, stretch.expected), (other, one, stretch.actual)):
         if _is_acronym("".join(token.text for token in short), long, at_end=False):

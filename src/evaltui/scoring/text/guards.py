@@ -22,7 +22,7 @@ def meaning_guard(expected: list[Token], actual: list[Token], after_number: bool
     if negations(expected) != negations(actual) or _prefix_negates(expected, actual):
         return "negation"
     both = expected + actual
-    for name, marks in _MARKS:
+    for name, marks in _MARKS if len(both) <= 8 else ():
         if _marks(expected, marks) != _marks(actual, marks):
             return name
     if any(token.kind == "link" for token in both):

@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from itertools import accumulate
 from typing import NamedTuple
 
 from evaltui.scoring.text.align import hunks
@@ -26,7 +27,7 @@ class Marked(NamedTuple):
     looks: bytearray  # one Look for each character
 
 
-PIECE = re.compile(rf"(?s)[^\W_{UNSPACED}]+|.")
+_PIECE = re.compile(rf"(?s)[^\W_{UNSPACED}]+|.")
 
 
 def highlight(
@@ -60,10 +61,9 @@ def _look(finding: Finding, judgement: Judgement) -> Look:
 
 def _quiet_differences(expected: str, actual: str) -> tuple[Marked, Marked]:
     sides = (Marked(expected, bytearray(len(expected))), Marked(actual, bytearray(len(actual))))
-    pieces = [list(PIECE.finditer(text)) for text in (expected, actual)]
-    for hunk in hunks([m[0] for m in pieces[0]], [m[0] for m in pieces[1]]):
-        for side, matches, (first, last) in zip(sides, pieces, (hunk[:2], hunk[2:]), strict=True):
-            if first < last:
-                start, end = matches[first].start(), matches[last - 1].end()
-                side.looks[start:end] = bytes([Look.NOISE]) * (end - start)
+    pieces = [_PIECE.findall(text) for text in (expected, actual)]
+    offsets = [list(accumulate(map(len, own), initial=0)) for own in pieces]
+    for hunk in hunks(*pieces):
+        for side, at, (first, last) in zip(sides, offsets, (hunk[:2], hunk[2:]), strict=True):
+            side.looks[at[first] : at[last]] = bytes([Look.NOISE]) * (at[last] - at[first])
     return sides

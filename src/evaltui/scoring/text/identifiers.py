@@ -102,7 +102,8 @@ _READERS: tuple[tuple[str, Reader], ...] = (
         ("identifier form", reader)
         for reader in (
             _bare(
-                rf"(?:orcid(?: id)?:? ?)?(?:{_WEB}orcid\.org/)?(000\d(?:[ -]?\d{{4}}){{2}}[ -]?\d{{3}}[\dx])"
+                rf"(?:orcid(?: id)?:? ?)?(?:{_WEB}orcid\.org/)?"
+                rf"(000\d(?:[ -]?\d{{4}}){{2}}[ -]?\d{{3}}[\dx])"
             ),
             _bare(r"(?:[ep]?-?issn:? ?)?(\d{4}[ -]?\d{3}[\dx])", named="issn eissn pissn"),
             _bare(rf"(?:arxiv: ?|{_WEB}arxiv\.org/abs/)?(\d\d[01]\d\.\d{{4,5}}(?:v\d+)?)"),
@@ -123,8 +124,8 @@ _READERS: tuple[tuple[str, Reader], ...] = (
             _bare(r"(?:mailto:)?([\w.+-]+@[\w-]+(?:\.[\w-]+)+)", drop=_NOTHING),
             _bare(
                 r"([a-z\d][a-z\d ./-]{4,30})",
-                named="vat tax tin ein ssn nif cif cpf cnpj siret siren abn card ean upc gtin bic swift"
-                " postcode postal zip plate sort container awb tracking",
+                named="vat tax tin ein ssn nif cif cpf cnpj siret siren abn card ean upc gtin"
+                " bic swift postcode postal zip plate sort container awb tracking",
                 drop="[ ./-]",
             ),
             _bare(
@@ -165,6 +166,8 @@ def _unwrapped(text: str) -> str:
 
 
 def _site(url: str) -> str:
+    """Without what seldom changes the page: the scheme, www, tracking, and arXiv's PDF form."""
+    url = re.sub(r"(arxiv\.org)/pdf/(.+?)(?:\.pdf)?$", r"\1/abs/\2", url)
     return re.sub(rf"^{_WEB}|[?&]utm_\w+=[^&#]*", "", url)
 
 

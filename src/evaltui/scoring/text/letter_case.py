@@ -22,10 +22,16 @@ class CaseJudge:
             (text.isupper() or text.islower()) and len(re.findall(r"[^\W\d_]{4,}", text[:200])) > 1
             for text in self._texts
         ) or any(text.isupper() and re.search(r"[^\W\d_]{4}", text) for text in self._texts)
+        is_cased = rule.is_identifier or rule.name_words & _CASED_NAMES
+        self._is_plain_prose = not is_cased and not re.search(
+            r"[\\=@/(-]|[a-z][A-Z]", expected + actual
+        )
 
     def judge(self, one: Token, other: Token) -> tuple[Verdict, str]:
         if "case" in self._rule.off:
             return WRONG, "letter case"
+        if self._is_plain_prose and len(one.key) > 6:
+            return NOISE, "case"
         if self._is_unit(one) and one.text.replace("L", "l") != other.text.replace("L", "l"):
             if one.text in SYMBOLS and other.text in SYMBOLS:
                 return WRONG, "unit"

@@ -103,6 +103,7 @@ POINTING_BACK = _words(
 PRONOUNS = _words("it its he she him her his them this that these those i you your er sie il elle")
 # "This study was funded by" names the document, not the passage.
 DOCUMENT_WORDS = _words("study work research paper article project manuscript section chapter")
+HEADINGS = _words("abstract summary introduction methods results conclusions")
 ARTICLES = _words("the a an der die das le la les el los las il het")
 # Common words of the languages whose warning words are listed above.
 FUNCTION_WORDS = ARTICLES | _words(
@@ -114,7 +115,8 @@ FUNCTION_WORDS = ARTICLES | _words(
 
 # Talk about the text rather than its subject. A trim is harmless if it took only these.
 FILLER_ANCHORS = _words(
-    """noted noting note mentioning mentioned mention stated described discussed finally furthermore moreover
+    """noted noting note mentioning mentioned mention stated described discussed finally
+    furthermore moreover
     additionally addition also overall importantly notably briefly brief summary conclusion
     short confirm confirms declare convenience completeness record reference information lastly
     indeed specifically clarity emphasised emphasized emphasise emphasize stress request

@@ -125,27 +125,49 @@ MARKDOWN = (
         payload=_link_target,
         needs=r"\]\(",
     ),
-    Rewrite("Markdown", r"(?<![\d*/])(\*{2,3})(?=\S)([^*]{1,2000}?)(?<=\S)\1(?!\d)", r"\2", needs=r"\*\*"),
-    Rewrite("Markdown", r"(?<![\w*/])\*(?=[^\s.])([^*]{1,2000}?)(?<=[^\s/])\*(?![\w*])", r"\1", needs=r"\*"),
-    Rewrite("Markdown", r"(?<!\w)(?!__[a-z]+__)(__?)(?=[^\s_])([^_]{1,2000}?)(?<=\S)\1(?!\w)", r"\2", needs="_"),
+    Rewrite(
+        "Markdown",
+        r"(?<![\d*/])(\*{2,3})(?=\S)([^*]{1,2000}?)(?<=\S)\1(?!\d)",
+        r"\2",
+        needs=r"\*\*",
+    ),
+    Rewrite(
+        "Markdown",
+        r"(?<![\w*/])\*(?=[^\s.])([^*]{1,2000}?)(?<=[^\s/])\*(?![\w*])",
+        r"\1",
+        needs=r"\*",
+    ),
+    Rewrite(
+        "Markdown",
+        r"(?<!\w)(?!__[a-z]+__)(__?)(?=[^\s_])([^_]{1,2000}?)(?<=\S)\1(?!\w)",
+        r"\2",
+        needs="_",
+    ),
     Rewrite("Markdown", r"(?<!`)`([^`]{1,2000})`(?!`)", r"\1", needs="`"),
     Rewrite("Markdown", r"(?m)^(?:#{1,6} +(?!of\b)|> +(?=[^\W\d]\w*\s))", "", needs="[#>] "),
     Rewrite("Markdown", r"(?m)(?<=\w)\r?\n(?:={3,}|-{3,})[ \t]*\r?$", "", needs="===|---"),
     Rewrite("Markdown", r"^\s*\| ([^|]+) \|\s*$", r"\1", needs=r"\| "),
     Rewrite("terminal colours", r"\x1b\[(?!9m)[\d;]{0,20}m", ""),
     Rewrite("wiki markup", r"(?i)\[([biu])\](.{1,2000}?)\[/\1\]", r"\2", needs=r"\[/"),
-    Rewrite("wiki markup", r"\[\[(?:[^\[\]|]{1,200}\|)?([^\W\d][^\[\]]{0,200})\]\]", r"\1", needs=r"\[\["),
-)  # fmt: skip
-
-BULLETS = (
-    Rewrite("bullets", r"(?m)^[ \t]*(?:[•▪▫●○■‣►▶➢·\uf0b7\uf0a7][ \t]*|[-*][ \t]+(?=[^\W\d]|\d+ \w+ \w))", ""),
     Rewrite(
-        "bullets",
-        r"(?m)^[ \t]*(?:\d{1,2}[.)]|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)|[a-h]\))[ \t]+(?=[^\W\d]{2}|[AI] )",
-        "",
-        payload=words_in,
+        "wiki markup",
+        r"\[\[(?:[^\[\]|]{1,200}\|)?([^\W\d][^\[\]]{0,200})\]\]",
+        r"\1",
+        needs=r"\[\[",
     ),
-)  # fmt: skip
+)
+
+BULLETS = Rewrite(
+    "bullets",
+    r"(?m)^[ \t]*(?:[•▪▫●○■‣►▶➢·\uf0b7\uf0a7][ \t]*|[-*][ \t]+(?=[^\W\d]|\d+ \w+ \w))",
+    "",
+)
+NUMBERING = Rewrite(
+    "bullets",
+    r"^(?:\d{1,2}[.)]|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)|[a-h]\)) (?=[^\W\d]{2}|[AI] )",
+    "",
+    payload=words_in,
+)
 
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[,;-] ?[1-9]\d{0,2}){0,12}"
 _RAISED = f"[{SUPERSCRIPTS[:10]}]{{1,3}}(?:[,˒⁻-][{SUPERSCRIPTS[:10]}]{{1,3}}){{0,12}}"
@@ -178,7 +200,8 @@ def _citation(match: Match) -> str:
 
 CITATIONS = Rewrite(
     "citation markers",
-    rf" ?(?:\[\^?{_NUMBERS}\](?:,? ?\[{_NUMBERS}\]){{0,12}}|\[citation needed\]|\[\d[\d:]*†[^\[\]]{{1,80}}\]"
+    rf" ?(?:\[\^?{_NUMBERS}\](?:,? ?\[{_NUMBERS}\]){{0,12}}|\[citation needed\]"
+    rf"|\[\d[\d:]*†[^\[\]]{{1,80}}\]"
     rf"|\({_AUTHOR_YEAR}(?:; {_AUTHOR_YEAR}){{0,12}}\)|\\cite[pt]?\{{[^{{}}]{{1,200}}\}})"
     rf"|(?<![{SUPERSCRIPTS}{SUBSCRIPTS}])(?:{_RAISED}(?![⁺⁻{SUPERSCRIPTS}]),?[*†‡]*"
     r"|[†‡]+|\*(?![\w*.]))(?<!,)",

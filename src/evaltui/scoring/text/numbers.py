@@ -46,7 +46,6 @@ _START = r"(?<![\d.,])"
 _END = r"(?!\d|[.,]\d)"
 _PLAIN = r"\d{1,30}(?:\.\d{1,30})?"
 _PER = "second minute hour day week month year kg kilogram litre liter mL L".split()
-_DIGIT = r"\d"
 _CURRENCY = rf"[{CURRENCY_SIGNS}]|\b[A-Z]{{3}}(?![A-Za-z])"
 
 
@@ -98,7 +97,7 @@ def _currency_last(match: Match) -> str:
     return f"{match['outer']}{match['inner']}{match['amount']} {sign}"
 
 
-NUMBERS = (
+DIGITS = (
     Rewrite("number format", r"(?<=\d)·(?!10[⁰¹²³⁴-⁹⁻])(?=\d)", ".", needs="·"),
     _grouped(r"[1-9]\d{0,2}(?:,\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3}", r"\."),
     _grouped(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2}|\.\d{3}(?=,\d)|(?:\.\d{3}){3}(?=,\d))", ","),
@@ -109,11 +108,15 @@ NUMBERS = (
     # Only after a whole number or before a measure: alone, 1/2 may be a date or a score.
     Rewrite(
         "number format",
-        r"(?<![\d./])(?:(\d{1,4}) ([13])/([248])|([13])/([248])(?= ?(?:cup|ts|tb|tea|tab|in|lb|oz)))(?![\d/])",
+        r"(?<![\d./])(?:(\d{1,4}) ([13])/([248])"
+        r"|([13])/([248])(?= ?(?:cup|ts|tb|tea|tab|in|lb|oz)))(?![\d/])",
         lambda m: str(int(m[1] or 0) + int(m[2] or m[4]) / int(m[3] or m[5])),
         needs=r"\d/",
     ),
-    Rewrite("number in words", f"(?i){_IN_WORDS}", _from_words),
+)
+
+WORDS = (
+    Rewrite("number in words", f"(?i)\\b(?=[efnostz]){_IN_WORDS}", _from_words),
     Rewrite(
         "number in words",
         r"(?<![\d一二两三四五六七八九十百千万])(?=[一二两三四五六七八九十])"
@@ -122,6 +125,9 @@ NUMBERS = (
         lambda m: _from_hanzi(m) if m[0] else "",
         needs="[一二两三四五六七八九十]",
     ),
+)
+
+QUANTITIES = (
     Rewrite(
         "number format",
         r"(?<![\d.])(\d{1,8})万(\d{1,4})(?![\d千])",
@@ -133,7 +139,6 @@ NUMBERS = (
         "number format",
         rf"(?i){_START}({_PLAIN}) ?({any_of(_POWERS)})(?![a-z\d])",
         lambda m: _shifted(m[1], _POWERS.get(m[2].lower(), 0)),
-        needs=_DIGIT,
     ),
     # After a currency sign, M is a million. Elsewhere it may be metres or molar.
     Rewrite(
@@ -149,26 +154,27 @@ NUMBERS = (
         lambda m: _shifted(m[1], int(m[2] or m[3].translate(FLATTEN))),
         needs=r"\d[eE]|10",
     ),
-    Rewrite("number format", r"(?<=\d) (?:to|bis) (?=\d)|(?<=\d)~(?=\d)", "-", needs=_DIGIT),
+    Rewrite("number format", r"(?<=\d) (?:to|bis) (?=\d)|(?<=\d)~(?=\d)", "-"),
     Rewrite(
         "amount format",
-        rf"(?P<outer>-?)(?P<unit>\b(?:US|R)\$|{_CURRENCY}) ?(?P<inner>-?)(?P<amount>{_PLAIN}){_END}",
+        rf"(?P<outer>-?)(?P<unit>\b(?:US|R)\$|{_CURRENCY}) ?"
+        rf"(?P<inner>-?)(?P<amount>{_PLAIN}){_END}",
         _currency_last,
-        needs=_DIGIT,
     ),
     Rewrite(
         "amount format",
         rf"(?i)(?<=\d) ?({any_of(CURRENCY_NAMES)})(?![a-z])",
         lambda m: " " + CURRENCY_NAMES.get(m[1].lower(), m[1]),
-        needs=_DIGIT,
     ),
     Rewrite(
         "unit spelling",
         rf"(?<=\d)[ -]?((?i:{any_of(name for name in UNIT_NAMES if len(name) > 3)})"
         rf"|{any_of(name for name in UNIT_NAMES if len(name) <= 3)})(?![^\W\d_])",
         lambda m: " " + UNIT_NAMES.get(m[1].lower(), m[1]),
-        needs=_DIGIT,
     ),
+)
+
+RATES_AND_ORDINALS = (
     Rewrite(
         "unit spelling",
         rf"(?<=[A-Za-z])(?:[ ·.]({any_of(SYMBOLS | {'d', 'day', 'ha', 'yr'})})-([123])(?!\d)"
@@ -176,5 +182,5 @@ NUMBERS = (
         lambda m: f"/{m[1]}{m[2].replace('1', '')}" if m[1] else f"/{UNIT_NAMES.get(m[3], m[3])}",
         needs=r"-[123]| per ",
     ),
-    Rewrite("number in words", rf"(?i)\b(?:{any_of(_ORDINAL)})\b", _ordinal),
+    Rewrite("number in words", rf"(?i)\b(?=[efnst])(?:{any_of(_ORDINAL)})\b", _ordinal),
 )

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
@@ -41,6 +43,11 @@ class Rewrite:
     def apply(self, text: str) -> str:
         return self.regex.sub(self.replacement, text) if self._trigger.search(text) else text
 
+    def replace(self, match: Match) -> str:
+        if callable(self.replacement):
+            return self.replacement(match)
+        return match.expand(self.replacement) if "\\" in self.replacement else self.replacement
+
     def erases_a_difference(self, left: str, right: str) -> bool:
         if (payload := self.payload) is None:
             return False
@@ -55,6 +62,11 @@ class Rewrite:
         few, many = sorted(([m[0] for m in self.regex.finditer(t)] for t in (left, right)), key=len)
         rest = iter(many)
         return all(match in rest for match in few)
+
+
+class Stage(NamedTuple):
+    trigger: re.Pattern[str]
+    rewrites: tuple[Rewrite, ...]
 
 
 NON_ASCII = r"[^\x00-\x7f]"
@@ -83,7 +95,12 @@ class TextPair:
         self.reasons: list[str] = []
         self._off = off
 
-    def normalize(self, rewrites: Sequence[Rewrite]) -> None:
+    def normalize(self, stages: Sequence[Stage]) -> None:
+        for trigger, rewrites in stages:
+            if trigger.search(self.expected) or trigger.search(self.actual):
+                self._apply(rewrites)
+
+    def _apply(self, rewrites: Sequence[Rewrite]) -> None:
         for rewrite in rewrites:
             left, right = self.expected, self.actual
             if left == right:
@@ -108,12 +125,13 @@ class TextPair:
 
 def trace(text: str, rewrites: Iterable[Rewrite]) -> tuple[str, list[Span]]:
     """The normalized text, and for each of its characters the original span it came from."""
-    origins = [(index, index + 1) for index in range(len(text))]
+    origins = list(pairwise(range(len(text) + 1)))
     for rewrite in rewrites:
+        if rewrite.apply(text) == text:
+            continue
         pieces, moved, done = [], list[Span](), 0
         for match in rewrite.regex.finditer(text):
-            replace = rewrite.replacement
-            new = match.expand(replace) if isinstance(replace, str) else replace(match)
+            new = rewrite.replace(match)
             start, end = match.span()
             pieces += [text[done:start], new]
             covered = origins[start:end] or [origins[min(start, len(origins) - 1)]]

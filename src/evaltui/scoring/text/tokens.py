@@ -8,12 +8,13 @@ from evaltui.scoring.text.dates import ISO_DATE, NUMERIC_DATE
 from evaltui.scoring.text.lexicon import NEGATIONS
 
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_LETTER = rf"(?:[^\W\d_{UNSPACED}{SUPERSCRIPTS}{SUBSCRIPTS}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963])"
+_MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963"
+_LETTER = rf"(?:[^\W\d_{UNSPACED}{SUPERSCRIPTS}{SUBSCRIPTS}]|[{_MARKS}])"
 _TOKEN = re.compile(
-    r"(?P<link>(?:https?://|www\.)[^ <>\"]*[^ <>\".,;:)\]']|(?<![\w.+-])[\w.+-]{1,64}@\w[\w.-]*\w)"
+    r"(?P<link>(?:https?://|www\.)[^ <>\"]*[^ <>\".,;:)\]']|(?<![\w.+-])[\w.+-]{1,64}+@\w[\w.-]*\w)"
     rf"|(?P<date>(?:{ISO_DATE}|{NUMERIC_DATE})(?![\d/]))"
     r"|(?P<number>\d+(?:\.\d+)*)"
-    rf"|(?P<word>{_LETTER}+(?:'{_LETTER}+)*|[{UNSPACED}])"
+    rf"|(?P<word>[A-Za-z]++(?= )|{_LETTER}+(?:'{_LETTER}+)*|[{UNSPACED}])"
     r"|(?P<mark>(?s:[^ ]))"
 )
 _OPERATORS = re.compile(r"[+*^×÷|]|\) ?[/-]|[/-] ?\(|\b(?:AND|OR|NOT)\b|&&|\w\(\)")
@@ -32,11 +33,13 @@ def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     grouping = bool(_OPERATORS.search(text) or _INTERVAL.search(text))
     for match in _TOKEN.finditer(text):
-        word, kind = match[0], match.lastgroup or ""
-        start, end = match.span()
-        if kind == "mark" and _is_soft(text, start, tokens[-1] if tokens else None, grouping):
+        word, kind = match[0], match.lastgroup
+        if kind == "mark" and _is_soft(
+            text, match.start(), tokens[-1] if tokens else None, grouping
+        ):
             kind = "soft"
-        tokens.append(Token(word if kind == "link" else fold(word), word, kind, start, end))
+        key = word if kind == "link" else word.lower() if word.isascii() else fold(word)
+        tokens.append(Token._make((key, word, kind, *match.span())))
     return tokens
 
 

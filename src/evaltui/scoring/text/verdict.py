@@ -35,6 +35,7 @@ _NEED_THRESHOLD = frozenset({"spelling", "trimmed clause", "added clause"})
 _SAFE_IN_CODE = frozenset({"code fence", "invisible characters", "Unicode form", "URL form"})
 _INDENTED_BLOCK = re.compile(r"[:{]\r?\n[ \t]+\S")
 _MAX_REASONS = 4
+_MAX_EXPLAINED = 200  # after so many wrong stretches, the rest are not looked into
 
 
 def judge_text(expected: str, actual: str, rule: FieldRule) -> Judgement:
@@ -141,10 +142,12 @@ def _differences(
 ) -> Iterator[Finding]:
     case_judge: CaseJudge | None = None
     stretches = _merged(hunks([t.key for t in one], [t.key for t in other]), one, other)
-    i = j = 0
+    i = j = wrong = 0
     for hunk in (*stretches, Hunk(len(one), len(one), len(other), len(other))):
         spaced = False
-        for n, (x, y) in enumerate(zip(one[i : hunk.left_start], other[j:], strict=False)):
+        for n, (x, y) in enumerate(
+            zip(one[i : hunk.left_start], other[j : hunk.right_start], strict=True)
+        ):
             if x.text != y.text:
                 case_judge = case_judge or CaseJudge(pair.expected, pair.actual, rule)
                 yield Finding(*case_judge.judge(x, y), _span([x]), _span([y]))
@@ -159,7 +162,9 @@ def _differences(
         if left or right:
             before = one[max(0, hunk.left_start - 12) : hunk.left_start]
             stretch = Stretch(left, right, before, one[i] if i < len(one) else None)
-            for call in explain(stretch, rule):
+            calls = explain(stretch, rule) if wrong < _MAX_EXPLAINED else [(WRONG, "word replaced")]
+            for call in calls:
+                wrong += call[0] is WRONG
                 yield Finding(*call, _span(solid(left) or left), _span(solid(right) or right))
 
 

@@ -119,9 +119,8 @@ def split_name(name: Json, check: Json = None) -> tuple[str, str]:
 def name_from_input(value: Json) -> str:
     """For a test with no name: its input's first words, and a hash of all of it."""
     text = to_plain(value)
-    return f"{' '.join(text.split())[:32].strip()} #{digest(text.encode(errors='replace'))[:8]}".replace(
-        "/", " "
-    )
+    opening = " ".join(text.replace("/", " ").split())[:32].strip()
+    return f"{opening} #{digest(text.encode(errors='replace'))[:8]}"
 
 
 def score_text(scores: dict[str, Json]) -> str | None:

@@ -9,6 +9,7 @@ from evaltui.model.values import Json
 from evaltui.sources.columns import error_text
 from evaltui.sources.formats.base import Format, Log, LogFile, dig
 
+_ENDINGS = ("succeeded", "errored", "canceled", "expired")
 _Reply = tuple[Json, Json, Json]  # output, error, model
 
 
@@ -71,7 +72,6 @@ ANTHROPIC = Format(
     ),
     partial(_read, _anthropic),
 )
-_ENDINGS = ("succeeded", "errored", "canceled", "expired")
 
 
 def _first(file: LogFile, *steps: str) -> Json:
