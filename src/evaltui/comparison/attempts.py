@@ -9,7 +9,7 @@ from evaltui.model.parsing import position
 from evaltui.model.records import Record
 from evaltui.model.values import ABSENT, CONTAINERS, Json
 from evaltui.scoring.profile import Profile
-from evaltui.scoring.replies import as_structure, read_reply
+from evaltui.scoring.replies import as_structure, read_plain_reply, read_reply
 from evaltui.scoring.scorer import score
 from evaltui.scoring.tree import Tree
 from evaltui.scoring.verdicts import PERFECT, UNSURE, WRONG, ZERO, Scores
@@ -41,12 +41,14 @@ def attempt(record: Record, expected: Json, profile: Profile) -> Attempt:
         return Attempt(record, failure=f"call failed: {record.error}")
     value, wrapping = record.output, tuple[str, ...]()
     if expected is ABSENT:
-        return Attempt(record, as_structure(value))
+        return Attempt(record, as_structure(value, in_prose=True))
     if type(value) is str and type(expected) in CONTAINERS:
         try:
             value, wrapping = read_reply(value, type(expected))
         except JSONDecodeError as error:
             return Attempt(record, failure=f"unparsable: {position(error)}", breaks_at=error.pos)
+    elif type(value) is str and value != expected:
+        value, wrapping = read_plain_reply(value, is_text=type(expected) is str)
     return Attempt(record, value, score(expected, value, profile, wrapping))
 
 

@@ -114,6 +114,7 @@ def _whole_fingerprint(expected: Json, b: list[Attempt]) -> Fingerprint:
     return Fingerprint(fingerprint(expected), fingerprint([record.error, record.output]))
 
 
+_BOOLEANS = {"true": True, "false": False}
 _Slips = tuple[tuple[str, bool, bool | None], ...] | None
 
 
@@ -123,7 +124,7 @@ def _slips(attempts: list[Attempt]) -> _Slips:
         return None
     return tuple(
         [
-            (node.slot.pattern, node.expected, node.actual if type(node.actual) is bool else None)
+            (node.slot.pattern, node.expected, _BOOLEANS.get(str(node.actual).strip().lower()))
             for node in tree.differences
             if type(node.expected) is bool and node.judgement.verdict is not NOISE
         ]

@@ -124,7 +124,7 @@ def _change(a: list[Node], a_attempts: int, b: list[Node], b_attempts: int) -> S
         if not any(equal(node.judged[1], other) for other in others)
     ]
     for node, others in unmatched:
-        is_off = node.judgement.verdict is not NOISE
+        is_off = node.judgement.verdict is not NOISE or (not node.scored and node.cause is not None)
         if is_off and not any(_agree(other, node.judged[1], node) for other in others):
             return Status.CHANGED
     return Status.NOISE if unmatched else Status.SAME

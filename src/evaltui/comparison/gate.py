@@ -81,7 +81,7 @@ def _problems(outcome: Outcome, policy: Policy) -> list[str]:
     if SIGNIFICANT in policy.fail_on:
         scopes = [(check.name, check.scored) for check in outcome.checks]
         for name, cases in [*scopes, ("all checks", scored)] if len(scopes) > 1 else scopes:
-            flips = [bool(c.b and c.b.passed) - bool(c.a and c.a.passed) for c in cases]
+            flips = [case.flip for case in cases]
             broke, fixed = flips.count(-1), flips.count(1)
             if broke > fixed and (p := mcnemar(broke, fixed)) < ALPHA:
                 problems.append(

@@ -118,6 +118,13 @@ class CaseResult(NamedTuple):
         return sorted(moved, key=lambda field: RANK[field.change])
 
     @property
+    def flip(self) -> int:
+        """-1 if the case passes in A alone, and 1 if in B alone. A new case has fixed nothing."""
+        if self.a is None or self.a is self.b:
+            return 0
+        return bool(self.b and self.b.passed) - self.a.passed
+
+    @property
     def unstable(self) -> bool:
         return any(side is not None and side.unstable for side in (self.a, self.b))
 

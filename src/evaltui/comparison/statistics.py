@@ -109,10 +109,8 @@ _MISSING = Side(ZERO, passes=0)
 def paired(cases: Sequence[CaseResult], prevalence: Callable[[str], float | None] | None) -> Paired:
     """Classifiers are measured only if `prevalence` is given: they belong to one check."""
     a, b = [case.a or _MISSING for case in cases], [case.b or _MISSING for case in cases]
-    flips = [y.passed - x.passed if x is not y else 0 for x, y in zip(a, b, strict=True)]
-    units = _units(
-        cases, [_unit(x.scores, y.scores, n) for x, y, n in zip(a, b, flips, strict=True)]
-    )
+    flips = [case.flip for case in cases]
+    units = _units(cases, [_unit(x, y) for x, y in zip(a, b, strict=True)])
     means: list[Interval | None] = [None] * 6
     if cases:
         sums = resample(units)
@@ -133,10 +131,12 @@ def paired(cases: Sequence[CaseResult], prevalence: Callable[[str], float | None
     )
 
 
-def _unit(a: Scores, b: Scores, flip: int) -> Unit:
-    if a == b:
-        return (1, a.f1, a.f1, 0, 0, 0, flip)
-    return (1, a.f1, b.f1, b.exact - a.exact, b.f1 - a.f1, b.fuzzy - a.fuzzy, flip)
+def _unit(in_a: Side, in_b: Side) -> Unit:
+    a, b = in_a.scores, in_b.scores
+    if in_a is in_b:
+        return (1, a.f1, a.f1, 0, 0, 0, 0)
+    gains = (b.exact - a.exact, b.f1 - a.f1, b.fuzzy - a.fuzzy, in_b.passed - in_a.passed)
+    return (1, a.f1, b.f1, *gains)
 
 
 def _units(cases: Sequence[CaseResult], values: list[Unit]) -> list[tuple[Hashable, Unit]]:

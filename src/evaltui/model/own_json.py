@@ -4,7 +4,7 @@ import math
 
 import orjson
 
-from evaltui.model.values import Json
+from evaltui.model.values import Json, json_text
 
 
 def dumps(document: Json, *, indent: bool = False) -> bytes:
@@ -13,6 +13,14 @@ def dumps(document: Json, *, indent: bool = False) -> bytes:
         return orjson.dumps(document, option=option)
     except orjson.JSONEncodeError:
         return orjson.dumps(strict(document), option=option)
+
+
+def dumps_exactly(document: Json) -> bytes:
+    """For what is read back as an id or a path: a lone surrogate stays one, as a JSON escape."""
+    try:
+        return orjson.dumps(document)
+    except orjson.JSONEncodeError:
+        return json_text(document).encode()
 
 
 def encodable(text: str) -> str:

@@ -123,12 +123,6 @@ class CaseView:
         )
         return f"{name}: {side.verdict} ({', '.join(side.reasons)}){had}"
 
-    def trail(self, node: Node) -> list[Node]:
-        assert self.root is not None
-        if node.expected is ABSENT and node.actual_path is not None:
-            return self.root.trail(node.actual_path, actual=True)
-        return self.root.trail(node.path)
-
 
 def _without_tree(attempt: Attempt | None) -> Marked:
     if attempt is None:

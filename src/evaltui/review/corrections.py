@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import takewhile
 from operator import eq
@@ -11,7 +11,7 @@ from pathlib import Path
 from evaltui.model.errors import InputError
 from evaltui.model.paths import lookup
 from evaltui.model.records import CaseKey
-from evaltui.model.values import ABSENT, Json, digest, equal, json_text
+from evaltui.model.values import ABSENT, Json, digest, equal, fingerprint, json_text
 from evaltui.review.edits import Edit, apply
 from evaltui.review.journal import Event, Journal, case_of
 from evaltui.review.rewriter import rewrite
@@ -116,7 +116,7 @@ class Corrections:
         confirmed = any(event["action"] == write["action"] for event in confirmations)
         return confirmed or state_of(self._read(key)) == write["result"]
 
-    def _waiting(self, key: CaseKey) -> list[Event]:
+    def _unsettled(self, key: CaseKey) -> list[Event]:
         if not (events := self._journal.standing(key, "correction")):
             return []
         settled = self._journal.standing(key, "discard") + [
@@ -124,6 +124,14 @@ class Corrections:
         ]
         done = [action for event in settled for action in event["corrections"]]
         return [event for event in events if event["action"] not in done]
+
+    def _waiting(self, key: CaseKey) -> list[Event]:
+        """Corrections that reached the file another way, as by `git apply`, wait no longer."""
+        events = self._unsettled(key)
+        if events and (data := self._read(key)) and events[-1]["base"] != state_of(data):
+            on_disk = fingerprint(parse_truth(data, str(self._truth.path(key))))
+            return [] if events[-1].get("value") == on_disk else events
+        return events
 
     def of(self, key: CaseKey) -> Pending:
         data = self._read(key) if self._truth.has(key) or key in self._journal.by_case else None
@@ -155,7 +163,10 @@ class Corrections:
         before = ABSENT if edit.op == "insert" else lookup(shown, edit.path)
         event = {"type": "correction", **key._asdict(), "op": edit.op, "path": edit.path}
         values = {"before": None if before is ABSENT else json_text(before), "after": edit.text}
-        self._journal.append([event | values | {"base": state_of(pending.data)}])
+        states = {"base": state_of(pending.data), "value": fingerprint(changed)}
+        applied = [] if pending.events else self._unsettled(key)
+        tidying = [_settling("discard", replace(pending, events=applied))] * bool(applied)
+        self._journal.append([event | values | states, *tidying])
 
     def discard(self, pending: list[Pending]) -> None:
         self._journal.append([_settling("discard", one) for one in pending])

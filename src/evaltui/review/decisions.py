@@ -10,7 +10,6 @@ from evaltui.comparison.results import (
     FieldChange,
     Fingerprint,
 )
-from evaltui.model.own_json import encodable
 from evaltui.review.journal import MARKS, Event, Journal
 
 
@@ -26,7 +25,7 @@ class Target(NamedTuple):
 def field_target(field: FieldChange) -> Target:
     assert field.fingerprint is not None
     reason = ", ".join(field.reasons)
-    return Target(encodable(field.key), field.fingerprint, reason, field.change in NEEDS_DECISION)
+    return Target(field.key, field.fingerprint, reason, field.change in NEEDS_DECISION)
 
 
 def whole_target(case: CaseResult) -> Target:

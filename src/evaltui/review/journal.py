@@ -40,10 +40,6 @@ def case_of(event: Event) -> CaseKey:
     return CaseKey(event["check"], event["case"])
 
 
-def stored(key: CaseKey) -> CaseKey:
-    return CaseKey(own_json.encodable(key.check), own_json.encodable(key.case))
-
-
 class Journal:
     """The events so far. Those of one key press share an `action`, which undo refers to."""
 
@@ -113,7 +109,7 @@ class Journal:
 
     def standing(self, key: CaseKey, kind: str) -> list[Event]:
         """A case's events of one kind that were not undone, oldest first."""
-        events = self.by_case.get(stored(key), ())
+        events = self.by_case.get(key, ())
         found = [e for e in events if e["type"] == kind and not self.is_undone(e["action"])]
         return sorted(found, key=lambda event: (event["at"], event["action"]))
 
@@ -127,7 +123,7 @@ class Journal:
         """Call while editing. When this returns, the events are on disk."""
         action = action or secrets.token_hex(6)
         stamp = {"by": self.reviewer, "at": self._next_time(), "action": action, "version": VERSION}
-        lines = [own_json.dumps(event | stamp) for event in events]
+        lines = [own_json.dumps_exactly(event | stamp) for event in events]
         append_lines(self.path, b"".join(line + b"\n" for line in lines))
         self._stamp = self._stamp_now()
         for line in lines:

@@ -43,7 +43,8 @@ def pair_items(expected: list[Json], actual: list[Json], slot: Slot) -> Pairing:
         return Pairing({n: n for n in range(min(len(expected), len(actual)))}, False)
     matcher = _Matcher(expected, actual, slot.item)
     matcher.by_key(identity)
-    if key := rule.match_key:
+    key = rule.match_key if any(type(v) is dict and rule.match_key in v for v in expected) else None
+    if key:
         keys = ([v.get(key, v) if type(v) is dict else v for v in s] for s in (expected, actual))
         matcher.expected, matcher.actual = keys
         matcher.slot = slot.item.key(key)
@@ -179,6 +180,6 @@ def _flat_likeness(expected: Json, actual: Json, slot: Slot) -> float:
     if judgement.verdict is not WRONG:
         return 0.9 + 0.05 * judgement.scores.f1 + 0.04 * ratio
     if type(expected) is not str or type(actual) is not str:
-        return 0.0
+        return 0.85 * ratio * (is_number(expected) and is_number(actual))
     is_part = min(len(one), len(other)) > 3 and (one in other or other in one)
     return max(0.85 * ratio, 0.5 * is_part)

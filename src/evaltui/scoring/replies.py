@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from contextlib import suppress
 from json import JSONDecodeError
 from typing import Any, NamedTuple
 
@@ -10,8 +11,18 @@ from evaltui.model import limits
 from evaltui.model.parsing import parse, parse_at
 from evaltui.model.values import CONTAINERS, Json
 
-_REASONING = re.compile(r"(?is)</(?:think|thinking|reasoning|scratchpad|analysis)>")
-_UNCLOSED_REASONING = re.compile(r"(?i)\s*<(?:think|thinking|reasoning|scratchpad|analysis)>")
+_TAG = "(?:think|thinking|reasoning|scratchpad|analysis)"
+# Some chat templates open the block themselves, so the reply has only its closing tag.
+_REASONING_BEFORE = re.compile(
+    rf"(?is)\s*<({_TAG})>.*?</\1>|(?:(?!<{_TAG}>).)*?</{_TAG}>(?=\s*(?:\n|[{{\[`]))"
+)
+_REASONING_AFTER = re.compile(rf"(?is)\s<({_TAG})>")
+_UNCLOSED_REASONING = re.compile(rf"(?i)\s*<{_TAG}>")
+_OBJECTION = re.compile(
+    r"(?i)\b(?:cannot|can't|can’t|could not|couldn't|unable|sorry|wrong|incorrect|example|would be"
+    r"|placeholder|hypothetical|not sure|made up|disregard)\b"
+)
+DOUBTFUL_PROSE = "prose that may object"
 _FENCE = re.compile(r"(?m)(?:^[ \t]*|(?<=[:.] ))(?:```+|~~~+)[ \t]*([\w+-]*)[ \t]*\r?$")
 _OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|$)|\[\s*(?:[\[{"\]\d-]|true|false|null|$)""")
 _JSON_SCALAR = re.compile(r"true|false|null|-?(?:0|[1-9]\d{0,400})(?:\.\d+)?(?:[eE][-+]?\d+)?")
@@ -35,7 +46,8 @@ def read_reply(text: str, shape: type | None = None) -> Reply:
     is_bare = text.lstrip()[0] in "{["
     if is_bare and bare_error.msg != "Extra data" and _OPENING.match(text.lstrip()):
         raise bare_error
-    start = 0 if is_bare else max((m.end() for m in _REASONING.finditer(text)), default=0)
+    start = 0 if is_bare else _reasoning_end(text)
+    whole, text = text, _without_closing_reasoning(text, start)
     if not start and _UNCLOSED_REASONING.match(text):
         raise JSONDecodeError("the reasoning block never ends", text, len(text))
     value, span, wrapping = _fenced(text, start) or _in_prose(text, start, shape)
@@ -43,21 +55,47 @@ def read_reply(text: str, shape: type | None = None) -> Reply:
         raise JSONDecodeError("the reply repeats itself after the JSON", text, span[1])
     if excess := limits.excess(value):
         raise JSONDecodeError(excess, text, span[0])
-    around = text[start : span[0]].strip() or text[span[1] :].strip()
-    return Reply(
-        value,
-        ("reasoning block",) * bool(start) + wrapping + ("prose around JSON",) * bool(around),
-    )
+    around = f"{text[start : span[0]]} {text[span[1] :]}".strip()
+    if re.search(r'\{\s*"', around):
+        raise JSONDecodeError("the reply holds a second value", text, span[1])
+    prose = (DOUBTFUL_PROSE if _OBJECTION.search(around) else "prose around JSON",) * bool(around)
+    return Reply(value, ("reasoning block",) * bool(start or text != whole) + wrapping + prose)
 
 
-def as_structure(value: Json) -> Json:
-    """A string that holds an object or a list becomes that; anything else stays."""
-    if isinstance(value, str) and value.lstrip()[:1] in ("{", "[", "`"):
+def read_plain_reply(text: str, *, is_text: bool) -> Reply:
+    """A reply to a question whose answer is text, a number or a boolean."""
+    start = _reasoning_end(text) if _UNCLOSED_REASONING.match(text) else 0
+    reply = Reply(text[start:].strip(), ("reasoning block",)) if start else Reply(text)
+    if not is_text and reply.value.startswith("```"):
+        with suppress(JSONDecodeError):
+            return read_reply(text)
+    return reply
+
+
+def _reasoning_end(text: str) -> int:
+    block = _REASONING_BEFORE.match(text) if "</" in text else None
+    return block.end() if block else 0
+
+
+def _without_closing_reasoning(text: str, start: int) -> str:
+    opening = _REASONING_AFTER.search(text, start)
+    is_closed = opening and text.rstrip().lower().endswith(f"</{opening[1].lower()}>")
+    return text[: opening.start()] if opening and is_closed else text
+
+
+def as_structure(value: Json, *, in_prose: bool = False) -> Json:
+    """A string that holds an object or a list becomes that; anything else stays.
+
+    With `in_prose`, a fenced block counts even if there is text around it.
+    """
+    if isinstance(value, str) and (value.lstrip()[:1] in ("{", "[", "`", "<") or in_prose):
         try:
             reply = read_reply(value)
         except JSONDecodeError:
             return value
-        if type(reply.value) in CONTAINERS and "prose around JSON" not in reply.wrapping:
+        stands_alone = {"prose around JSON", DOUBTFUL_PROSE}.isdisjoint(reply.wrapping)
+        is_fenced = in_prose and "code fence" in reply.wrapping
+        if type(reply.value) in CONTAINERS and (stands_alone or is_fenced):
             return reply.value
     return value
 
@@ -107,6 +145,12 @@ def _in_prose(text: str, at: int, shape: type | None) -> _Found:
                 raise
             at = opening.end()
             continue
+        is_citation = re.fullmatch(r"\[[\d, ]+\]", text[opening.start() : at]) and re.search(
+            r"(?i)\b(?:ref|refs|see|reference|source)\.? ?$",
+            text[max(0, opening.start() - 12) : opening.start()],
+        )
+        if is_citation:
+            continue
         if shape is dict and type(value) is list and not any(type(v) is dict for v in value):
             continue
         if found:
@@ -127,7 +171,7 @@ def _runs_away(rest: str) -> bool:
 
 
 def _yaml(text: str, start: int, end: int) -> Json:
-    """Scalars are read as JSON reads them, so `no`, `007` and dates stay text."""
+    """Scalars are read as JSON reads them, so `no`, `007`, `1.10` and dates stay text."""
     import yaml
 
     seen: set[int] = set()
@@ -146,7 +190,8 @@ def _yaml(text: str, start: int, end: int) -> Json:
         if node is None or (node.style is None and node.value in ("", "~")):
             return None
         plain = node.value.lower() if node.style is None else ""
-        return json.loads(plain) if _JSON_SCALAR.fullmatch(plain) else node.value
+        scalar = json.loads(plain) if _JSON_SCALAR.fullmatch(plain) else node.value
+        return node.value if type(scalar) is float and repr(scalar) != plain else scalar
 
     try:
         return convert(yaml.compose(text[start:end], yaml.BaseLoader))

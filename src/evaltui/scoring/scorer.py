@@ -7,10 +7,12 @@ from evaltui.model.values import ABSENT, CONTAINERS, Json, equal, identity, is_e
 from evaltui.scoring.leaves import judge_leaf
 from evaltui.scoring.lists import order_may_matter, pair_items
 from evaltui.scoring.profile import Profile, Slot
+from evaltui.scoring.replies import DOUBTFUL_PROSE
 from evaltui.scoring.structure import renamed_keys, wrapper_key
 from evaltui.scoring.tree import Node, Tree
 from evaltui.scoring.verdicts import (
     EQUAL,
+    GRAVITY,
     NOISE,
     PERFECT,
     WRONG,
@@ -47,17 +49,20 @@ def score(expected: Json, actual: Json, profile: Profile, wrapping: tuple[str, .
 
 
 def _note_wrapping(tree: Tree, wrapping: tuple[str, ...]) -> None:
+    """What stood around the value is a finding of its own, at the root."""
     root = tree.root
-    root.parts()
-    root.state = [root.state, *wrapping]
-    allowed = root.slot.rule.off.isdisjoint(wrapping)
+    note = unsure(DOUBTFUL_PROSE) if DOUBTFUL_PROSE in wrapping else noise(*wrapping)
+    if not root.slot.rule.off.isdisjoint(wrapping):
+        note = wrong(*wrapping)
     own = root.judgement
     if own is EQUAL:
-        root.children = root.children or []
-        root.judgement = noise(*wrapping) if allowed else wrong(*wrapping)
+        root.children = root.parts()
         tree.differences.insert(0, root)
-    elif not allowed:
-        root.judgement = own._replace(verdict=WRONG, reasons=wrapping)
+    root.state = [root.state, *wrapping]
+    if GRAVITY[note.verdict] > GRAVITY[own.verdict]:
+        root.judgement = (
+            note if own is EQUAL else own._replace(verdict=note.verdict, reasons=note.reasons)
+        )
     elif own.verdict is NOISE:
         root.judgement = own._replace(reasons=wrapping + own.reasons)
 

@@ -69,6 +69,11 @@ class Node:
                 return [self, *part.trail(path, actual=actual)]
         return [self]
 
+    def trail_to(self, node: "Node") -> "list[Node]":
+        if node.expected is ABSENT and node.actual_path is not None:
+            return self.trail(node.actual_path, actual=True)
+        return self.trail(node.path)
+
     def walk(self) -> "Iterator[Node]":
         yield self
         for part in self.children or ():

@@ -6,13 +6,14 @@ from functools import lru_cache
 
 from evaltui.model.errors import InputError
 from evaltui.model.records import Record
-from evaltui.model.values import ABSENT, Json, is_empty, to_plain
+from evaltui.model.values import ABSENT, Json, is_empty, leaves, to_plain
 from evaltui.scoring.replies import as_structure
 from evaltui.sources.ids import as_id
 from evaltui.sources.tables import Row
 
 Mapping = dict[str, str]  # role -> key, with dots between the steps of a nested one
 _MAX_DEPTH = 4
+_NO_ERROR = ("", "false", "none", "null", "nan", "n/a", "0")
 _BARE_LINE = {"check", "case", "output"}
 
 
@@ -80,11 +81,9 @@ def to_record(
     expected = values.get("expected", ABSENT)
     if is_text:
         expected = ABSENT if is_empty(expected) else _typed(expected)
-        error = (
-            None if str(error).strip().lower() in ("false", "none", "null", "nan", "0") else error
-        )
-        error = error.strip() if isinstance(error, str) else error
-    failed = not is_empty(error) and bool(error)
+    elif expected != expected:  # pandas writes NaN where it has no value
+        expected = ABSENT
+    failed = is_failure(error)
     if output is ABSENT and not failed:
         if not is_text and "." not in mapping.get("output", ""):
             raise InputError(
@@ -97,7 +96,7 @@ def to_record(
         *ids,
         output=None if failed else _typed(output) if is_text else output,
         error=error_text(error) if failed else None,
-        expected=ABSENT if expected is None else as_structure(expected),
+        expected=as_structure(expected),
         repeat=as_id(values.get("repeat")),
         tags=as_tags(values.get("tags")),
         group=as_id(values.get("group")),
@@ -108,7 +107,14 @@ def to_record(
 
 def _typed(text: str) -> Json:
     """In a sheet, `true` and `null` are JSON's. Numbers stay text: 007 may be an id."""
-    return {"true": True, "false": False, "null": None}.get(text.strip(), text)
+    return {"true": True, "false": False, "null": None}.get(text.strip().lower(), text)
+
+
+def is_failure(error: Json) -> bool:
+    """Harnesses write "no error" in many ways: null, false, NaN, "None", an object of nulls."""
+    return any(
+        not is_empty(leaf) and str(leaf).strip().lower() not in _NO_ERROR for leaf in leaves(error)
+    )
 
 
 def error_text(error: Json) -> str:

@@ -74,7 +74,11 @@ def _opened(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
         with gzip.open(path) if is_packed(path) else path.open("rb", buffering=MEGABYTE) as file:
             yield file
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(f"damaged gzip file: {error}", "Export it again.", str(path)) from None
+        raise InputError(
+            f"damaged gzip file: {error}",
+            "If a run was interrupted, unpack it: gzip -dc keeps the lines before the break.",
+            str(path),
+        ) from None
 
 
 def read_text(path: Path) -> str:
@@ -86,6 +90,13 @@ def read_text(path: Path) -> str:
         raise too_large("the unpacked file", MAX_FILE_BYTES, str(path))
     with _opened(path) as file:
         return decode(file.read(), str(path))
+
+
+def read_start(path: Path) -> str:
+    """Enough of a file to tell its layout."""
+    with _opened(path) as file:
+        start = b"".join(file.readline(MEGABYTE // 4) for _ in range(4))
+    return start.decode("utf-8-sig", errors="replace")
 
 
 def read_json(path: Path) -> Json:

@@ -37,8 +37,8 @@ def open_project(a: str, b: str | None, options: Options) -> Project:
     if options.prevalence is not None:
         config = replace(config, prevalence=options.prevalence)
     given = config.mapping | options.mapping
-    opened = _two_runs(a, b, given)
     truth = find_truth(options.truth, config, path_b)
+    opened = _two_runs(a, b, given, truth)
     tabular = [one for one in opened if one.tables]
     mappings = iter(
         infer_mappings([one.tables for one in tabular], truth, given) if tabular else ()
@@ -49,13 +49,13 @@ def open_project(a: str, b: str | None, options: Options) -> Project:
     return Project(run_a, run_b, truth, config)
 
 
-def _two_runs(a: str, b: str | None, mapping: Mapping) -> list[Opened]:
-    in_a = open_run(a, mapping)
+def _two_runs(a: str, b: str | None, mapping: Mapping, truth: Truth) -> list[Opened]:
+    in_a = open_run(a, mapping, truth)
     if len(in_a) == 2 and b in (None, a):
         return in_a
     if b is None and len(in_a) == 1:
         raise InputError("this is one run", "Name a second, or a folder of runs.", a)
-    in_b = in_a if b is None else open_run(b, mapping)
+    in_b = in_a if b is None else open_run(b, mapping, truth)
     for given, found in ((a, in_a), (b or a, in_b)):
         if len(found) > 1:
             raise choose_a_column(given, [one.info.name for one in found])

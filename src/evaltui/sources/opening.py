@@ -6,14 +6,14 @@ from pathlib import Path
 
 from evaltui.model.errors import InputError
 from evaltui.model.records import DEFAULT_CHECK, Record, RunInfo
-from evaltui.model.values import ABSENT, Json
+from evaltui.model.values import Json
 from evaltui.scoring.replies import as_structure
 from evaltui.sources import files
-from evaltui.sources.columns import Mapping, cell, error_text, plain_name
+from evaltui.sources.columns import Mapping, plain_name
 from evaltui.sources.formats import Log, LogFile, read_log
-from evaltui.sources.ids import from_file_name
-from evaltui.sources.tables import TABLE_SUFFIXES, Table, array_table
-from evaltui.sources.truth import FOLDER_NAME
+from evaltui.sources.loose_files import ROW_KEYS, one_file_per_case, rows_in
+from evaltui.sources.tables import Table, array_table
+from evaltui.sources.truth import FOLDER_NAME, Truth
 
 OUTPUTS = "outputs.jsonl"
 DETAILS = "run.json"
@@ -28,9 +28,6 @@ _NOT_RESULTS = (
     "evaltui-audit.jsonl",
     "readme.md",
 )
-_ROW_KEYS = frozenset(
-    "output actual prediction response completion actual_output model_output".split()
-)
 
 
 @dataclass
@@ -39,7 +36,7 @@ class Opened:
     records: list[Record] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-    file_names_check: bool = False
+    table_checks: list[str] = field(default_factory=list)  # for rows that name no check
 
 
 def split_column(given: str) -> tuple[Path, str | None]:
@@ -50,7 +47,7 @@ def split_column(given: str) -> tuple[Path, str | None]:
     return Path(given), None
 
 
-def open_run(given: str, mapping: Mapping) -> list[Opened]:
+def open_run(given: str, mapping: Mapping, truth: Truth) -> list[Opened]:
     """One run, or one for each column of a file that holds several."""
     path, column = split_column(given)
     if not path.exists():
@@ -59,21 +56,37 @@ def open_run(given: str, mapping: Mapping) -> list[Opened]:
     name = folder.resolve().name if folder else files.stem(path)
     meta = _details(folder) if folder else {}
     opened = Opened(RunInfo(name, given, "", meta, _prompts(folder) if folder else {}))
-    logs, formats, loose = _read_files(path, opened)
+    logs, formats, loose = _read_files(path, opened, truth)
     if logs:
         return _from_logs(opened, logs, formats, column)
-    if opened.tables:
-        opened.warnings += [f"{file}: not part of the run, left out" for file, _ in loose[:5]]
-        opened.file_names_check = path.is_dir() and opened.tables[0].path.name.lower() != OUTPUTS
-    elif loose:
-        opened.records = _one_file_per_case(path, loose, mapping)
-        formats = ["one file per case"]
     opened.tables = [table for table in opened.tables if len(table)]
+    has_outputs = any(not ROW_KEYS.isdisjoint(map(plain_name, t.row(0))) for t in opened.tables)
+    if len(loose) > len(opened.tables) and not has_outputs:
+        opened.warnings += [
+            f"{table.path}: not part of the run, left out" for table in opened.tables
+        ]
+        opened.tables, formats = [], ["one file per case"]
+        opened.records, left_out = one_file_per_case(path, loose, mapping, truth)
+        opened.warnings += left_out
+    else:
+        opened.warnings += [f"{file}: not part of the run, left out" for file, _ in loose[:5]]
+        opened.table_checks = _checks_by_file([table.path for table in opened.tables], truth)
     if not (opened.tables or opened.records):
         remedy = f"A run is a folder with {OUTPUTS}, or a file of results."
         raise InputError("the run holds no cases", remedy, given)
     opened.info = RunInfo(name, given, ", ".join(sorted(set(formats))), meta, opened.info.prompts)
     return [opened]
+
+
+def _checks_by_file(paths: list[Path], truth: Truth) -> list[str]:
+    """A file is named after its check, or else its folder is."""
+    stems, folders = [files.stem(p) for p in paths], [p.resolve().parent.name for p in paths]
+    for names in (stems, folders):
+        if all(truth.match_check(name) in truth.checks for name in names):
+            return names
+    if len(paths) == 1:
+        return [DEFAULT_CHECK]
+    return stems if len(set(stems)) >= len(set(folders)) else folders
 
 
 def _result_files(path: Path) -> list[Path]:
@@ -92,75 +105,35 @@ def _result_files(path: Path) -> list[Path]:
         ]
     if nested := [file.parent for file in found if file.name == OUTPUTS]:
         raise InputError("this is a folder of runs", f"Name one, such as {nested[-1]}.", str(path))
-    readable = (*TABLE_SUFFIXES, *_CASE_SUFFIXES, ".eval")
-    return [file for file in found if files.suffix(file) in readable]
+    return found
 
 
-def _read_files(path: Path, opened: Opened) -> tuple[list[Log], list[str], list[tuple[Path, Json]]]:
+def _read_files(
+    path: Path, opened: Opened, truth: Truth
+) -> tuple[list[Log], list[str], list[tuple[Path, Json]]]:
     logs: list[Log] = []
     formats: list[str] = []
     loose: list[tuple[Path, Json]] = []
     for file in _result_files(path):
         source = LogFile(file, is_alone=file == path)
+        is_rows = file == path or (
+            file.parent == path and truth.match_check(files.stem(file)) in truth.checks
+        )
         if known := read_log(source):
             formats.append(known[0])
             logs += known[1]
         elif source.table is not None:
             formats.append("CSV" if source.table.is_text else "JSONL")
             opened.tables.append(source.table)
-        elif (items := _rows_in(source, is_alone=file == path)) is not None:
+        elif (items := rows_in(source.document, must_be_rows=is_rows)) is not None:
             formats.append("JSON")
             opened.tables.append(array_table(file, items))
         elif file == path:
             remedy = "Give JSONL, a JSON array of rows, CSV, a framework's log or a folder."
             raise InputError("no rows were found in this file", remedy, str(file))
-        else:
+        elif files.suffix(file) in _CASE_SUFFIXES:
             loose.append((file, source.document if source.has_document else files.read_text(file)))
     return logs, formats, loose
-
-
-def _rows_in(source: LogFile, *, is_alone: bool) -> list[Json] | None:
-    """A JSON array of rows, bare or under one key."""
-    document = source.document if source.has_document else None
-    if isinstance(document, dict) and is_alone:
-        lists = [v for v in document.values() if type(v) is list and v and type(v[0]) is dict]
-        if "case" in document:
-            return [document]
-        if not lists and document and all(type(v) is dict for v in document.values()):
-            has_rows = all(
-                _ROW_KEYS & set(map(plain_name, v)) or "error" in v for v in document.values()
-            )
-            return [{"case": k, **(v if has_rows else {"output": v})} for k, v in document.items()]
-        document = lists[0] if len(lists) == 1 else None
-    if not isinstance(document, list):
-        return None
-    first = document[0] if document and isinstance(document[0], dict) else {}
-    return document if is_alone or _ROW_KEYS & set(map(plain_name, first)) else None
-
-
-def _one_file_per_case(
-    root: Path, loose: list[tuple[Path, Json]], mapping: Mapping
-) -> list[Record]:
-    """Each file is the output itself, unless every one wraps it as evaltui's own lines do."""
-    key = mapping.get("output", "output")
-    wrapped = all(
-        type(value) is dict and (cell(value, key) is not ABSENT or value.get("error"))
-        for _, value in loose
-    ) and (
-        "output" in mapping
-        or all(value.keys() <= {"check", "case", "output", "error"} for _, value in loose)
-    )
-    records = []
-    for file, value in loose:
-        check = DEFAULT_CHECK if file.parent == root else from_file_name(file.parent.name)
-        record = Record(check, from_file_name(files.stem(file)), value, where=str(file))
-        if wrapped:
-            error = cell(value, mapping.get("error", "error"))
-            record.output = cell(value, key)
-            if record.output is ABSENT or (error is not ABSENT and error):
-                record.output, record.error = None, error_text(error)
-        records.append(record)
-    return records
 
 
 def _from_logs(

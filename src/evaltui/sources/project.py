@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 from evaltui.comparison.cases import CaseDetail, compare_case
@@ -9,8 +10,9 @@ from evaltui.comparison.outcome import Outcome
 from evaltui.comparison.results import CaseResult
 from evaltui.model.display import count
 from evaltui.model.errors import InputError, suggest
+from evaltui.model.paths import child
 from evaltui.model.records import CaseKey, Record
-from evaltui.model.values import ABSENT, Json, equal
+from evaltui.model.values import ABSENT, Json, equal, is_branch
 from evaltui.scoring.profile import Profile
 from evaltui.scoring.replies import as_structure
 from evaltui.scoring.rules import ConfiguredRule
@@ -37,7 +39,10 @@ class Project:
         self._profiles: dict[str, Profile] = {}
         self._has_files = any(map(truth.has, self.keys))
         self._has_embedded = not self._has_files and any(
-            _embedded(run.records(key)) is not ABSENT for key in self.keys for run in (b, a)
+            record.expected not in (ABSENT, None)
+            for key in self.keys
+            for run in (b, a)
+            for record in run.records(key)
         )
         self.a_is_reference = not (truth.size or self._has_embedded)
 
@@ -67,12 +72,12 @@ class Project:
         """A truth file wins over B's embedded value, and that over A's."""
         if (value := self.truth.value(key)) is not ABSENT:
             return value
-        if (value := _embedded(self.b.records(key) if b is None else b)) is not ABSENT:
-            return value
-        a = self.a.records(key) if a is None else a
+        a, b = self._records(key) if a is None or b is None else (a, b)
         if self.a_is_reference:
-            return next((as_structure(r.output) for r in a if r.error is None), ABSENT)
-        return _embedded(a)
+            return _reference(a, b)
+        # A null is an expected value only in runs that hold other expected values too.
+        found = (v for v in map(_embedded, (b, a)) if v is not None or self._has_embedded)
+        return next((value for value in found if value is not ABSENT), ABSENT)
 
     def profile(self, check: str) -> Profile:
         def truths() -> Iterator[Json]:
@@ -131,7 +136,7 @@ class Project:
             expected = self.expected(key, a, b)
             results.append(compare_case(key, expected, a, b, self.profile(key.check))[0])
             in_a = ABSENT if a is b or self.truth.has(key) else _embedded(a)
-            if in_a is not ABSENT and not equal(in_a, expected):
+            if in_a not in (ABSENT, None) and not equal(in_a, expected):
                 disputed.append(key)
         return results, disputed
 
@@ -158,6 +163,8 @@ class Project:
             used = (rule.covers(name, p) for name, own in patterns.items() for p in own)
             if not (is_elsewhere or any(used) or self._covers_ignored(rule)):
                 yield f"{rule.where}: the rule for {rule.path!r} matches no field"
+            elif not is_elsewhere and (unmet := _unmet_list_setting(rule, patterns)):
+                yield f"{rule.where}: {unmet}"
 
     def _covers_ignored(self, rule: ConfiguredRule) -> bool:
         """Ignored fields leave no result behind, so the cases themselves are searched."""
@@ -169,9 +176,31 @@ class Project:
         return False
 
 
+def _unmet_list_setting(rule: ConfiguredRule, patterns: dict[str, set[str]]) -> str | None:
+    def is_met(ending: str) -> bool:
+        inner = replace(rule, path=rule.path + ending)
+        return any(inner.covers(name, p) for name, own in patterns.items() for p in own)
+
+    if (key := rule.settings.get("match_key")) and not is_met(child("/*", key)):
+        return f"no item of a list at {rule.path!r} has the match_key {key!r}"
+    if "ordered" in rule.settings and not is_met("/*"):
+        return f"ordered has no effect, as {rule.path!r} is not a list"
+    return None
+
+
 def _patterns(cases: list[CaseResult]) -> set[str]:
     expected = chain.from_iterable({case.shape for case in cases})
     return {*expected, *(field.pattern for case in cases for field in case.fields)}
+
+
+def _reference(a: list[Record], b: list[Record]) -> Json:
+    """A's output. If A has no usable one, B's stands in, so the case can count as improved."""
+    in_a, in_b = (
+        next((as_structure(r.output, in_prose=True) for r in side if r.error is None), ABSENT)
+        for side in (a, b)
+    )
+    is_broken = type(in_a) is str and in_a.lstrip()[:1] in ("{", "[", "`") and is_branch(in_b)
+    return in_b if is_broken or (a and in_a is ABSENT) else in_a
 
 
 def _embedded(records: list[Record]) -> Json:

@@ -9,7 +9,6 @@ from sys import intern
 
 from evaltui.model.errors import InputError
 from evaltui.model.records import DEFAULT_CHECK, CaseKey, Record, RunInfo
-from evaltui.sources import files
 from evaltui.sources.columns import Mapping, required_id, to_record
 from evaltui.sources.ids import as_id
 from evaltui.sources.mapping import OWN_MAPPING
@@ -46,8 +45,7 @@ class Run:
             yield as_id(record.check) or DEFAULT_CHECK, as_id(record.case) or "?"
         mapping = self.mapping
         is_own = (mapping.get("check"), mapping.get("case")) == ("check", "case")
-        for table in opened.tables:
-            by_file = files.stem(table.path) if opened.file_names_check else DEFAULT_CHECK
+        for table, by_file in zip(opened.tables, opened.table_checks, strict=False):
             starts = table.own_starts if is_own and isinstance(table, LineTable) else None
             for index in range(len(table)):
                 if starts and (start := starts[index]) and start.isascii():

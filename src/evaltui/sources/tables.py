@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
-from typing import Protocol
+from typing import Any, Protocol
 
 from evaltui.model.errors import InputError
 from evaltui.model.limits import MAX_LINE_BYTES
@@ -20,6 +20,7 @@ Row = dict[str, Json]
 LINE_SUFFIXES = (".jsonl", ".ndjson")
 SHEET_SUFFIXES = (".csv", ".tsv")
 TABLE_SUFFIXES = (*LINE_SUFFIXES, *SHEET_SUFFIXES, ".json")
+_TORN = "the last line is cut off, as by an interrupted run, and was left out"
 
 
 class Table(Protocol):
@@ -85,10 +86,7 @@ class LineTable:
             self.row(len(self) - 1)
         except InputError:
             self.row(0)  # if that fails too, the file is not torn but something else
-            self.warnings.append(
-                f"{self.where(len(self) - 1)}: the last line is cut off, as by an interrupted run,"
-                " and was left out"
-            )
+            self.warnings.append(f"{self.where(len(self) - 1)}: {_TORN}")
             self._numbers.pop()
             self.own_starts.pop()
 
@@ -153,15 +151,24 @@ def sheet_table(path: Path) -> MemoryTable:
     text = files.read_text(path)
     csv.field_size_limit(MAX_LINE_BYTES)
     delimiter = max(",;\t|", key=lambda mark: _fit(text[:65_536], mark))
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, strict=True)
-    numbered, line = [], 1
+    # Tab-separated files are often written with no quoting at all.
+    is_unquoted = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"[^"\t\n]*"[^"\t\r\n]', text)
+    quoting: Any = csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, quoting=quoting
+    )
+    numbered, line, warnings = [], 1, []
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
                 numbered.append((line, cells))
             line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"broken CSV: {error}", "Check its quotes.", f"{path}:{line}") from None
+        if text.endswith("\n") or line != reader.line_num or "end of data" not in str(error):
+            raise InputError(
+                f"broken CSV: {error}", "Check its quotes.", f"{path}:{line}"
+            ) from None
+        warnings.append(f"{path}:{line}: {_TORN}")
     start = _header_row([cells for _, cells in numbered[:20]])
     header = [cell.strip() for cell in numbered[start][1]] if numbered else []
     for name in filter(None, header):
@@ -178,6 +185,7 @@ def sheet_table(path: Path) -> MemoryTable:
             )
         found.append((f"{path}:{line}", {k: v for k, v in zip(header, cells, strict=False) if k}))
     table = MemoryTable(path, found, is_text=True)
+    table.warnings = warnings
     if start:
         table.warnings.append(
             f"{path}: line {numbered[start][0]} is the header; above it is a title"
@@ -189,7 +197,10 @@ def _header_row(top: list[list[str]]) -> int:
     """A title fills fewer cells than the header below it."""
     filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
     enough = max(2, (max(filled, default=0) + 1) // 2 + (max(filled, default=0) > 3))
-    is_header = (n >= enough and cells[0] != "sep=" for n, cells in zip(filled, top, strict=True))
+    is_header = (
+        n >= enough and not cells[0].strip().endswith(("sep=", ":"))
+        for n, cells in zip(filled, top, strict=True)
+    )
     return next((index for index, found in enumerate(is_header) if found), 0)
 
 

@@ -41,9 +41,9 @@ def _trail(desk: Desk) -> list[Node]:
             if has_truth
             else "no truth yet: a or E starts it"
         )
-    if node is None:
+    if node is None or view.root is None:
         raise InputError("move to a field first (l, then j or k); E edits the whole value")
-    return view.trail(node)
+    return view.root.trail_to(node)
 
 
 def _correct(desk: Desk, edit: Edit) -> None:

@@ -78,6 +78,7 @@ ENCODING = (
         needs=r"\\n",
     ),
     Rewrite("escapes", r"(?<=[a-z])=\r?\n(?=[a-z])", "", needs="=[\r\n]"),  # a mail's soft break
+    Rewrite("escapes", r'^="([^"]*)"$', r"\1", needs='^="'),  # how a sheet keeps leading zeros
     Rewrite("invisible characters", "\xad\\s*\n\\s*", "", needs="\xad"),
     Rewrite(
         "invisible characters",

@@ -134,6 +134,7 @@ _READERS: tuple[tuple[str, Reader], ...] = (
                 drop=_NOTHING,
             ),
             _bare(r"([a-z]{2,3}[_-][a-z]{2,4})", named="locale language lang", drop="[_-]"),
+            _bare(r"((?-i:[A-Z]{2}) ?\d[\d ,/]{5,16}(?:[abc]\d?)?)", named="patent", drop="[ ,/]"),
             _ip_address,
         )
     ),

@@ -142,7 +142,8 @@ ABBREVIATIONS = {
         suite ste; apartment apt; floor fl; building bldg; mount mt; strasse str; company co;
         corporation corp; incorporated inc; limited ltd; international intl; versus vs; and &;
         und &.; approximately approx; junior jr; senior sr; supplementary suppl; reference ref;
-        quantity qty; maximum max; minimum min; association assoc; brothers bros""".split(";")
+        quantity qty; maximum max; minimum min; association assoc; brothers bros;
+        circa ca""".split(";")
     )
     for short in shorts
 }

@@ -82,9 +82,10 @@ LATEX = (
         "LaTeX",
         r"\$(?=[^$]{0,300}[\\^_]|[A-Za-z][^$]{0,12}\$(?!\d))([^$\s](?:[^$]{0,300}[^$\s])?)\$"
         r"|\\\((.{1,300}?)\\\)",
-        lambda m: m[1] or m[2],
+        lambda m: re.sub(r"(\\[A-Za-z]+)$", r"\1{}", m[1] or m[2]),  # or it would run into a word
         needs=r"\$|\\\(",
     ),
+    Rewrite("LaTeX", r"\{\\(?:b|i|ul) ([^{}]*)\}", r"\1", needs=r"\{\\"),  # RTF's look the same
     Rewrite("LaTeX", r"\^\{?\\circ\}?", "°", needs=r"\\circ"),
     Rewrite(
         "LaTeX",
@@ -164,7 +165,7 @@ BULLETS = Rewrite(
 )
 NUMBERING = Rewrite(
     "bullets",
-    r"^(?:\d{1,2}[.)]|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)|[a-h]\)) (?=[^\W\d]{2}|[AI] )",
+    r"^(?:\[\d{1,4}\]|\d{1,2}[.)]|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)|[a-h]\)) (?=[^\W\d]{2}|[AI] )",
     "",
     payload=words_in,
 )

@@ -79,25 +79,29 @@ def _judge(expected: str, actual: str, rule: FieldRule) -> Judgement:
         return _conclude(pair, findings, one, other, rule)
 
     findings = _compare_words(pair, one, other, rule)
-    if (
-        any(finding.verdict is not NOISE for finding in findings)
-        or "(" in expected[:2] + actual[:2]
-    ):
-        before = len(pair.applied)
+    surface = one, other
+    if _unexplained(findings) or "(" in expected[:2] + actual[:2]:  # brackets may be a sign
+        before, known = len(pair.applied), _unexplained(findings)
         pair.normalize(pipeline.IDENTIFIER_SPELLING if rule.is_identifier else pipeline.SPELLING)
         if len(pair.applied) > before:
             one, other = tokenize(pair.expected), tokenize(pair.actual)
             findings = _compare_words(pair, one, other, rule)
+            if _unexplained(findings) < known:  # scores follow a respelling only if it helped
+                surface = one, other
     if pair.expected != pair.actual and (call := _overrule(pair, findings, rule)):
         places = [f for f in findings if f.verdict is not NOISE] or [Finding(*call)]
         findings = [Finding(*call, f.expected, f.actual) for f in places]
-    return _conclude(pair, findings, one, other, rule)
+    return _conclude(pair, findings, *surface, rule)
+
+
+def _unexplained(findings: list[Finding]) -> int:
+    return sum(finding.verdict is not NOISE for finding in findings)
 
 
 def _overrule(pair: TextPair, findings: list[Finding], rule: FieldRule) -> Call | None:
     """What the values say as wholes, which word by word cannot be seen."""
     call = compare_whole(pair.expected, pair.actual, rule)
-    if call is None and any(finding.verdict is not NOISE for finding in findings):
+    if call is None and _unexplained(findings):
         call = compare_names(pair.expected, pair.actual, rule.name_words)
     return call if call and call[1] not in rule.off else None
 

@@ -1,5 +1,6 @@
 """The interface of a log format."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +11,7 @@ from evaltui.model.errors import InputError
 from evaltui.model.records import DEFAULT_CHECK, Record
 from evaltui.model.values import Json, digest, to_plain
 from evaltui.sources import files, tables
-from evaltui.sources.ids import as_id
+from evaltui.sources.ids import as_id, spellings
 
 
 class LogFile:
@@ -26,21 +27,25 @@ class LogFile:
         """The rows of a JSONL or CSV file."""
         if self._suffix in tables.SHEET_SUFFIXES:
             return tables.sheet_table(self.path)
-        if self._suffix in tables.LINE_SUFFIXES or (self.is_alone and self._holds_lines()):
-            return tables.LineTable(self.path)
-        return None
+        return tables.LineTable(self.path) if self._holds_lines else None
 
+    @property
+    def has_known_suffix(self) -> bool:
+        return self._suffix in (*tables.TABLE_SUFFIXES, ".eval")
+
+    @cached_property
     def _holds_lines(self) -> bool:
+        """Going by content too: JSONL gets saved as .json, and an array as .jsonl."""
+        if self._suffix not in (*tables.LINE_SUFFIXES, ".json") or not self.path.is_file():
+            return self.is_alone and self._suffix != ".eval"
+        start = files.read_start(self.path)
         if self._suffix != ".json":
-            return self._suffix != ".eval"
-        starts = [
-            line[:4] for _, (_, _, line) in zip(range(2), files.lines(self.path), strict=False)
-        ]
-        return len(starts) == 2 and all(s.removeprefix(b"\xef\xbb\xbf")[:1] == b"{" for s in starts)
+            return not start.lstrip().startswith("[")
+        return self.is_alone and re.match(r"\s*\{.*\}[ \t\r]*\n\s*\{", start) is not None
 
     @cached_property
     def _parsed(self) -> list[Json]:
-        if self._suffix != ".json" or self.table is not None:
+        if self._suffix not in (*tables.LINE_SUFFIXES, ".json") or self._holds_lines:
             return []
         try:
             return [files.read_json(self.path)]
@@ -73,7 +78,7 @@ class LogFile:
 
 
 def _looks_like_log(path: Path) -> bool:
-    head = files.read_text(path)[:2000]
+    head = files.read_start(path)[:2000]
     return any(f'"{key}"' in head for key in ("eval", "evalId", "testCases", "cases", "output"))
 
 
@@ -112,7 +117,7 @@ def split_name(name: Json, check: Json = None) -> tuple[str, str]:
     if known:
         return known, text.removeprefix(known + "/")
     first, _, rest = text.partition("/")
-    is_pair = first and rest and " " not in text and "/" not in rest and "." not in rest
+    is_pair = first and rest and " " not in text and "/" not in rest and spellings(rest)[-1] == rest
     return (first, rest) if is_pair else (DEFAULT_CHECK, text)
 
 

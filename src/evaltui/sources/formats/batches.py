@@ -1,13 +1,12 @@
 """OpenAI and Anthropic batch results. Lines come in any order and hold no expected value."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
-from evaltui.model.records import DEFAULT_CHECK, Record
+from evaltui.model.records import Record
 from evaltui.model.values import Json
 from evaltui.sources.columns import error_text
-from evaltui.sources.formats.base import Format, Log, LogFile, dig
+from evaltui.sources.formats.base import Format, Log, LogFile, dig, split_name
 
 _ENDINGS = ("succeeded", "errored", "canceled", "expired")
 _Reply = tuple[Json, Json, Json]  # output, error, model
@@ -46,16 +45,9 @@ def _read(reply: Callable[[Json], _Reply], file: LogFile) -> list[Log]:
     for where, row in file.rows():
         output, error, model = reply(row)
         # Anthropic's ids cannot hold a slash, so two underscores also part check from case.
-        *check, case = re.split("/|__", str(row["custom_id"]), maxsplit=1)
-        log.records.append(
-            Record(
-                check[0] if check else DEFAULT_CHECK,
-                case,
-                output,
-                error_text(error) if error else None,
-                where=where,
-            )
-        )
+        name = str(row["custom_id"])
+        ids = split_name(name if "/" in name or "." in name else name.replace("__", "/", 1))
+        log.records.append(Record(*ids, output, error_text(error) if error else None, where=where))
         log.meta["model"] = log.meta.get("model") or model
     return [log]
 

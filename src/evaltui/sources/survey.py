@@ -1,0 +1,177 @@
+"""The keys of one run's rows, and the roles that their names settle."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import islice
+
+from evaltui.model.errors import InputError, suggest
+from evaltui.model.values import identity
+from evaltui.sources.columns import Mapping, cell, flatten
+from evaltui.sources.ids import as_id
+from evaltui.sources.tables import Table, rows
+
+SAMPLE_ROWS = 500
+# For each role: its own name, then other usual names, then names that might mean it.
+_NAMES = {
+    "output": (
+        "actual actual_output prediction predicted pred response completion model_output llm_output"
+        " model_response llm_response raw_output raw_response model_answer generation"
+        " reply outputs",
+        "answer result raw content text extracted extraction parsed generated generated_text",
+    ),
+    "expected": (
+        "expected_output expected_answer ground_truth truth gold gold_answer target"
+        " reference ideal",
+        "label golden gt correct_answer",
+    ),
+    "error": ("failure exception error_message error_msg err", ""),
+    "repeat": ("epoch trial repetition repeat_index rep attempt seed sample_index", ""),
+    "check": (
+        "task check_name check_id task_name eval eval_name signal suite dataset test_name",
+        "",
+    ),
+    "case": (
+        "case_id id doc_id document_id sample_id example_id item_id test_id custom_id question_id",
+        "doc document paper file filename file_name path name key sample example uid",
+    ),
+}
+_WEAK_NAME = 4
+# As in predicted_label, but not in prediction_time.
+_OUTPUT_WORDS = frozenset("prediction predicted pred generated".split())
+_ABOUT_OUTPUT = frozenset("id at on by time ms tokens score prob probability confidence".split())
+_INPUTS = frozenset("input inputs request prompt messages".split())
+_BY_NAME = ("output", "expected", "error", "repeat", "tags", "group", "source")
+Column = list[str | None]
+
+
+def rank_name(key: str, role: str) -> int | None:
+    """Lower is likelier. A top-level key beats a nested one of the same name."""
+    last = key.rpartition(".")[2]
+    for tier, names in enumerate((role, *_NAMES.get(role, ()))):
+        if last in names.split():
+            return 2 * tier + ("." in key)
+    is_output = role == "output" and _OUTPUT_WORDS.intersection(last.split("_"))
+    return 2 + ("." in key) if is_output and _ABOUT_OUTPUT.isdisjoint(last.split("_")) else None
+
+
+class Survey:
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self.tables = tables
+        self.where = str(tables[0].path)
+        self._types: dict[str, set[type]] = defaultdict(set)
+        self._contents: dict[str, int] = defaultdict(int)  # a hash of each column, in any order
+        for table in tables:
+            for row in islice(rows(table), SAMPLE_ROWS):
+                for key, value in flatten(row):
+                    self._types[key].add(type(value))
+                    self._contents[key] += hash(identity(value))
+        self.keys = list(self._types)
+        self.mapping: Mapping = {}
+        self.id_keys: list[str] = []
+        self.has_own_ids = False
+
+    def settle(self, given: Mapping, other: "Survey") -> None:
+        found = self._types
+        for role in _BY_NAME:
+            if chosen := self._given(role, given) or self._by_name(role, given, other):
+                self.mapping[role] = chosen
+        if "output" not in self.mapping and "error" not in self.mapping:
+            raise self.unclear("output", [])
+        self.mapping.setdefault("output", "output")
+        self.mapping.setdefault("error", "error")
+        self.id_keys = [k for k in self._free() if found[k] <= {str, int, float, type(None)}]
+        self.mapping |= {
+            role: named for role in ("case", "check") if (named := self._given(role, given))
+        }
+        for role in ("case", "check"):
+            if role in self.keys and role not in given.values():
+                self.mapping.setdefault(role, role)
+        self.has_own_ids = "case" in self.mapping and "check" in self.mapping
+
+    def _given(self, role: str, given: Mapping) -> str | None:
+        key = given.get(role)
+        if key and key not in self.keys and role in ("case", "check", "output"):
+            if role in self.keys:  # a run in evaltui's own layout, beside a foreign one
+                return role
+            raise InputError(
+                f"no row has the {role} key {key!r}", suggest(key, self.keys), self.where
+            )
+        return key
+
+    def _free(self) -> list[str]:
+        inside = tuple(
+            self.mapping[r] + "." for r in ("output", "expected", "error") if r in self.mapping
+        )
+        taken = {key for role, key in self.mapping.items() if role not in ("source", "group")}
+        return [key for key in self.keys if key not in taken and not key.startswith(inside)]
+
+    def _by_name(self, role: str, given: Mapping, other: "Survey") -> str | None:
+        ranked = {
+            key: rank
+            for key in self._free()
+            if (rank := rank_name(key, role)) is not None
+            and key not in given.values()
+            and self._may_hold(key, role)
+        }
+        if role == "output" and not {"check", "case", "output"} <= set(self.keys):
+            ranked = self._that_differ(ranked, other)
+        best = [key for key, rank in ranked.items() if rank == min(ranked.values())]
+        if len(best) > 1 and role in ("output", "expected"):
+            raise self.unclear(role, best)
+        if role == "output" and not best and len(self.keys) > 3:
+            raise self.unclear(role, [])
+        return best[0] if best else None
+
+    def _may_hold(self, key: str, role: str) -> bool:
+        *above, _ = key.split(".")
+        if role == "output":
+            is_gold = any(rank_name(step, "expected") is not None for step in above)
+            return not (is_gold or _INPUTS.intersection(above) or self._is_envelope(key))
+        if role == "error":  # beside the output or above it, and not a measure of error
+            beside = self.mapping.get("output", "").startswith("".join(s + "." for s in above))
+            return beside and not (above and self._types[key] <= {int, float})
+        if role == "repeat":
+            return key == role or self._types[key] <= {int, str, type(None)}
+        return not above or (role == "expected" and not _INPUTS.intersection(above))
+
+    def _that_differ(self, ranked: dict[str, int], other: "Survey") -> dict[str, int]:
+        """A column that is the same in both runs is an input or a label, if another differs."""
+        differing = {k: r for k, r in ranked.items() if self._contents[k] != other._contents.get(k)}
+        if not differing or min(differing.values()) == min(ranked.values()):
+            return ranked
+        named_best = min(ranked, key=ranked.__getitem__)
+        if ranked[named_best] < _WEAK_NAME:
+            raise self.unclear("output", [min(differing, key=differing.__getitem__), named_best])
+        return differing
+
+    def _is_envelope(self, key: str) -> bool:
+        """An API response, which holds the reply beside its model and token counts."""
+        inner = [other[len(key) + 1 :] for other in self.keys if other.startswith(key + ".")]
+        has_details = {"usage", "choices", "model", "finish_reason", "role", "latency_ms"} & set(
+            inner
+        )
+        has_reply = any(rank_name(name, "output") is not None for name in inner)
+        return key != "output" and bool(has_details) and has_reply
+
+    def columns(self, keys: list[str]) -> dict[str, Column]:
+        values: dict[str, Column] = {key: [] for key in keys}
+        for table in self.tables:
+            for row in rows(table):
+                for key in keys:
+                    found = as_id(cell(row, key))
+                    values[key].append(
+                        found if found is None or len(found) < 300 else str(hash(found))
+                    )
+        return values
+
+    def unclear(self, role: str, candidates: list[str]) -> InputError:
+        example = candidates[0] if candidates else "KEY"
+        flags = " or ".join(f"--map {role}={key}" for key in candidates or [example])
+        cause = f"it could be {' or '.join(candidates)}" if candidates else "no key fits"
+        return InputError(
+            f"cannot tell which key holds the {role}: {cause}",
+            f"Keys found: {', '.join(self.keys[:60])}\n"
+            f"Pass {flags}, or name it in evaltui.toml, like this:\n"
+            f'  [mapping]\n  {role} = "{example}"',
+            self.where,
+        )

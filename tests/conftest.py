@@ -1,0 +1,39 @@
+import os
+import shutil
+
+import pytest
+from support import ROOT, SHARED, Folder
+
+
+@pytest.fixture(autouse=True)
+def _private_environment(monkeypatch, tmp_path_factory):
+    """No test sees a real key, a real provider's address or the user's own settings."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "EVALTUI_")) or name.lower().endswith(
+            "_proxy"
+        ):
+            monkeypatch.delenv(name)
+    for name in ("NO_COLOR", "VISUAL", "PYTHONDONTWRITEBYTECODE"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("EVALTUI_USER", "reviewer")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path)
+
+
+@pytest.fixture
+def samples(tmp_path):
+    for name in ("sample_runs", "ground_truth"):
+        shutil.copytree(ROOT / name, tmp_path / name)
+    shutil.copy(ROOT / "evaltui.toml", tmp_path)
+    return Folder(tmp_path, "sample_runs/v12", "sample_runs/v13")
+
+
+@pytest.fixture
+def shared():
+    if not (SHARED / "data").is_dir():
+        pytest.skip("the real runs are not beside this checkout")
+    return SHARED

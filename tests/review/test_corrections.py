@@ -1,0 +1,184 @@
+import json
+import random
+import subprocess
+
+import pytest
+from support import KEY, mutated, random_json
+
+from evaltui import InputError
+from evaltui.model.records import CaseKey
+from evaltui.model.values import equal
+from evaltui.review.edits import Edit, take
+from evaltui.review.patch import make_patch
+from evaltui.review.requests import requested_edit
+
+PEOPLE = [{"name": "Ada", "page": 1}, {"name": "Ben", "page": 2}]
+TEXT = '{\r\n    "v": 1.10,\r\n    "n": 1\r\n}'
+
+
+@pytest.fixture
+def project(folder):
+    folder.one_case({}, {"v": 1.1, "n": 1}, {"v": 1.1, "n": 2})
+    folder.file = folder.write("ground_truth/c/x.json", TEXT)
+    return folder
+
+
+def correct(folder, pointer, side="expected", source=None, value=None, key=KEY):
+    review = folder.review()
+    detail = review.detail(key)
+    review.correct(detail, requested_edit(detail, pointer, side, source, value))
+    return review
+
+
+def test_pending_rescores_the_screen_but_not_the_gate(project):
+    assert correct(project, "/n", source="b").outcome.cases[KEY].status == "improved"
+    assert project.review().outcome.cases[KEY].status == "improved"
+    assert project.file.read_bytes() == TEXT.encode()
+    assert "1 correction pending" in project.command("gate", status=1).stdout
+
+
+def test_a_write_keeps_everything_else_and_can_be_undone_after_a_restart(project):
+    project.file.chmod(0o640)
+    project.command("correct", "c/x", "--path", "/n", "--take", "b", "--write")
+    written = TEXT.replace('"n": 1', '"n": 2').encode()
+    assert (project.file.read_bytes(), project.file.stat().st_mode & 0o777) == (written, 0o640)
+    assert project.compare()["pending_corrections"] == []
+    project.command("undo")
+    assert project.file.read_bytes() == TEXT.encode()
+    assert len(project.compare()["pending_corrections"]) == 1
+    project.review().redo()
+    assert project.file.read_bytes() == written
+
+
+def test_a_file_that_changed_on_disk_is_left_alone(project):
+    review = correct(project, "/n", source="b")
+    project.file.write_text('{"n": 1, "v": 9}')
+    with pytest.raises(InputError, match="changed on disk"):
+        review.write()
+    review.discard()
+    correct(project, "/n", source="b").write()
+    project.file.write_text('{"n": 7}')
+    with pytest.raises(InputError, match="changed on disk"):
+        project.review().undo()
+    assert project.file.read_text() == '{"n": 7}'
+
+
+def test_a_correction_to_what_is_no_longer_there_is_refused(project):
+    review = project.review()
+    shown = review.detail(KEY)
+    project.file.write_text('{"n": 5}')
+    with pytest.raises(InputError, match="since it was shown"):
+        review.correct(shown, Edit("set", "/n", "2"))
+
+
+def test_a_faulty_rewrite_never_reaches_the_disk(project, monkeypatch):
+    review = correct(project, "/n", source="b")
+    monkeypatch.setattr("evaltui.review.corrections.rewrite", lambda *_: '{"v": 1.2, "n": 2}')
+    with pytest.raises(InputError, match="would change other values"):
+        review.write()
+    assert project.file.read_bytes() == TEXT.encode()
+
+
+@pytest.mark.parametrize(
+    ("b", "request_", "result"),
+    [
+        (
+            [{"name": "Ben", "page": 7}, PEOPLE[0]],
+            ("/1/page", "expected", "b"),
+            [PEOPLE[0], {"name": "Ben", "page": 7}],
+        ),
+        (
+            [{"name": "Ben", "page": 7}, PEOPLE[0]],
+            ("/0/page", "b", "b"),
+            [PEOPLE[0], {"name": "Ben", "page": 7}],
+        ),
+        ([{"name": "Ben", "page": 7}, PEOPLE[0]], ("/0", "b"), PEOPLE[:1]),
+        (PEOPLE[1:], ("/0/page", "expected", "b"), PEOPLE[1:]),
+        ([{"name": "Cy"}, *PEOPLE], ("/0/name", "b", "b"), [*PEOPLE, {"name": "Cy"}]),
+        (PEOPLE, ("/-", "expected", None, '"cut \\ud83d"'), [*PEOPLE, "cut \ud83d"]),
+        (PEOPLE, ("/0/a~1b", "expected", None, "0"), [PEOPLE[0] | {"a/b": 0}, PEOPLE[1]]),
+    ],
+)
+def test_the_right_item_changes(folder, b, request_, result):
+    correct(folder.one_case(PEOPLE, PEOPLE, b), *request_).write()
+    assert json.loads((folder.root / "ground_truth/c/x.json").read_text()) == result
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [("/nope/x", "expected", None, "1"), ("/nope",), ("n",), ("",), ("/n", "expected", None, "{")],
+)
+def test_a_bad_request_saves_nothing(project, request_):
+    with pytest.raises(InputError):
+        correct(project, *request_)
+    assert not (project.root / "evaltui-review.jsonl").exists()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "c/../../../out",
+        "../x",
+        "c//etc/x",
+        "c/..",
+        "c/a\\b",
+        "c/.hidden",
+        "c/50%41",
+        "c/cut \ud83d",
+    ],
+)
+def test_no_id_leads_a_write_outside(folder, name):
+    folder.truth({"c/other": 1}).run("a", {name: {"n": 1}}).run("b", {name: {"n": 2}})
+    before = set(folder.root.rglob("*.json"))
+    correct(folder, "", source="b", key=CaseKey(*name.split("/", 1))).write()
+    (new,) = set(folder.root.rglob("*.json")) - before
+    assert new.parent.parent == folder.root / "ground_truth"
+    assert list(folder.statuses().values()) == ["improved"]
+    folder.review().undo()
+    assert not new.exists()
+
+
+def test_no_link_leads_a_write_outside(project):
+    outside = project.write("outside.json", TEXT)
+    project.file.unlink()
+    project.file.symlink_to(outside)
+    with pytest.raises(InputError, match="outside"):
+        correct(project, "/n", source="b")
+
+
+def test_git_applies_the_patch(project):
+    subprocess.run(["git", "init", "-q"], cwd=project.root, check=True)
+    project.run("a", {"c/x": {"n": 1}, "c/é new": 1}).run("b", {"c/x": {"n": 2}, "c/é new": 2})
+    correct(project, "/n", source="b")
+    review = correct(project, "", source="b", key=CaseKey("c", "é new"))
+    patch = make_patch(review.corrections.pending(), review.project.truth.root)
+    subprocess.run(["git", "apply"], input=patch, cwd=project.root, check=True)
+    assert project.file.read_bytes() == TEXT.replace('"n": 1', '"n": 2').encode()
+    assert (project.root / "ground_truth/c/é new.json").read_text() == "2\n"
+    assert project.compare()["pending_corrections"] == []
+
+
+def test_taking_every_difference_makes_the_truth_agree(folder):
+    for seed in range(40):
+        rng = random.Random(seed)
+        expected = {"v": random_json(rng), "w": random_json(rng)}
+        actual = {key: mutated(rng, value) for key, value in expected.items()}
+        (folder.root / "evaltui-review.jsonl").unlink(missing_ok=True)
+        review = folder.one_case(expected, expected, actual).review()
+        for _ in range(100):
+            detail = review.detail(KEY)
+            root, wrong = (
+                detail.b[0].tree.root,
+                [
+                    n
+                    for n in detail.b[0].tree.differences
+                    if n.judgement.verdict == "wrong" or not n.scored
+                ],
+            )
+            if not wrong:
+                break
+            review.correct(detail, take(root.trail_to(wrong[0])))
+        if review.corrections.pending():
+            review.write()
+        assert equal(folder.review().detail(KEY).expected, detail.expected)
+        assert folder.review().outcome.cases[KEY].b.passed, seed

@@ -1,0 +1,127 @@
+import json
+import subprocess
+
+import pytest
+from support import KEY, Failed
+
+from evaltui import InputError
+
+T = {"n": 1, "day": "2021-03-04"}
+
+
+def decide(folder, mark, note=""):
+    review = folder.review()
+    review.decide(review.outcome.cases[KEY], mark, note)
+    return review
+
+
+def the_case(folder):
+    return folder.compare()["cases"][0]
+
+
+def test_a_decision_is_saved_and_alters_no_score(folder):
+    before = the_case(folder.one_case(T, T, T | {"n": 2}))
+    decide(folder, "waived", "known [/bug]")
+    after = the_case(folder)
+    assert (after["decision"], after["notes"]) == ("waived", ["reviewer: known [/bug]"])
+    assert [after[key] for key in ("status", "a", "b")] == [
+        before[key] for key in ("status", "a", "b")
+    ]
+    event = json.loads((folder.root / "evaltui-review.jsonl").read_text())
+    assert {"version": 1, "by": "reviewer", "path": "/n", "as": "waived"}.items() <= event.items()
+
+
+def test_it_carries_over_until_a_value_changes(folder):
+    decide(folder.one_case(T, T, T | {"n": 2}), "noise")
+    assert the_case(folder.one_case(T, T, {"day": "4 March 2021", "n": 2}))["decision"] == "noise"
+    for truth, b, side in ((T, 3, "actual"), (T | {"n": 5}, 2, "expected")):
+        found = the_case(folder.one_case(truth, truth, T | {"n": b}))
+        assert (found["decision"], f"its {side} value has changed" in found["reopened"]) == (
+            None,
+            True,
+        )
+
+
+def test_a_waived_error_does_not_cover_a_later_wrong_answer(folder):
+    decide(folder.one_case(T, T, Failed("timeout")), "waived")
+    assert the_case(folder)["decision"] == "waived"
+    assert the_case(folder.one_case(T, T, T | {"n": 2}))["decision"] is None
+
+
+def test_one_extra_item_is_not_two(folder):
+    decide(folder.one_case(["a"], ["a"], ["a", "zz"]), "waived")
+    assert the_case(folder.one_case(["a"], ["a"], ["zz", "a"]))["decision"] == "waived"
+    assert the_case(folder.one_case(["a"], ["a"], ["a", "zz", "zz"]))["decision"] is None
+
+
+def test_a_case_stays_open_until_each_of_its_causes_is_decided(folder):
+    review = folder.one_case(T, T, {"n": 2, "day": "2021"}).review()
+    first, second = review.outcome.causes
+    review.decide_cause(first, "noise")
+    assert (review.progress, the_case(folder)["decision"]) == ((0, 1), None)
+    review.decide_cause(second, "real")
+    assert (review.progress, the_case(folder)["decision"]) == ((1, 1), "real")
+
+
+def test_undo_and_redo_across_restarts(folder):
+    folder.one_case(T, T, T | {"n": 2})
+    decide(folder, "real")
+    decide(folder, "noise")
+    marks = []
+    for step in ("undo", "undo", "redo", "redo"):
+        getattr(folder.review(), step)()
+        marks.append(the_case(folder)["decision"])
+    assert marks == ["real", None, "real", "noise"]
+    with pytest.raises(InputError, match="nothing to redo"):
+        folder.review().redo()
+
+
+def test_nobody_undoes_a_colleague(folder, monkeypatch):
+    decide(folder.one_case(T, T, T | {"n": 2}), "real")
+    monkeypatch.setenv("EVALTUI_USER", "colleague")
+    with pytest.raises(InputError, match="nothing to undo"):
+        folder.review().undo()
+
+
+@pytest.mark.parametrize("attributes", ["", "evaltui-review.jsonl merge=union\n"])
+def test_git_can_merge_two_reviewers(folder, attributes):
+    def git(*arguments):
+        identity = ["-c", "user.name=t", "-c", "user.email=t@example.org"]
+        subprocess.run(["git", *identity, *arguments], cwd=folder.root, capture_output=True)
+
+    truth = {"c/x": 1, "c/y": 1}
+    folder.truth(truth).run("a", truth).run("b", {"c/x": 2, "c/y": 2}).write(
+        ".gitattributes", attributes
+    )
+    git("init", "-b", "main")
+    git("add", ".")
+    git("commit", "-m", "start")
+    for branch, case, mark in (("one", "c/x", "real"), ("two", "c/y", "noise")):
+        git("checkout", "-b", branch, "main")
+        folder.command("mark", case, "--as", mark)
+        git("add", ".")
+        git("commit", "-m", branch)
+    git("merge", "one")
+    report = folder.compare()
+    assert ([c["decision"] for c in report["cases"]], report["warnings"]) == (["real", "noise"], [])
+
+
+def test_line_order_and_line_ends_do_not_matter(folder):
+    folder.one_case(T, T, T | {"n": 2})
+    for mark in ("real", "noise", "waived"):
+        review = decide(folder, mark)
+    review.undo()
+    lines = review.journal.path.read_text().splitlines()
+    folder.write("evaltui-review.jsonl", "\ufeff" + "\r\n\r\n".join(lines[::-1] + lines))
+    assert the_case(folder)["decision"] == "noise"
+
+
+def test_a_version_1_file_opens(folder):
+    """These bytes are what version 1 stores. They must keep their meaning."""
+    folder.one_case({"n": 1}, {"n": 1}, {"n": 2}).write(
+        "evaltui-review.jsonl",
+        '{"type":"decision","check":"c","case":"x","path":"/n","as":"waived","reason":"digits",'
+        '"run":"b","expected":"f6fc42039fba3776","actual":"1bf41ef6fd6f6f6c","by":"reviewer",'
+        '"at":"2026-01-01T00:00:00.000000+00:00","action":"0123456789ab","version":1}\n',
+    )
+    assert the_case(folder)["decision"] == "waived"

@@ -1,0 +1,100 @@
+import pytest
+from support import verdict
+
+S = "The study was approved by the regional ethics board."
+DUMP = "Plates were read after an hour. Each run was made twice. Wells were washed in buffer. " * 3
+
+
+@pytest.mark.parametrize(
+    ("expected", "actual", "reason"),
+    [
+        ("was approved by the board", "was not approved by the board", "negation"),
+        ("Die Studie wurde genehmigt.", "Die Studie wurde nicht genehmigt.", "negation"),
+        ("研究は承認された", "研究は承認されなかった", "negation"),
+        ("a typical case", "a atypical case", "negation"),
+        (S, "the", "fragment"),
+        (S, DUMP + S, "buried in a dump"),
+        (S, "The study was approved by the regional", "cut short"),
+        (S, S + " That approval was revoked.", "contradicting sentence"),
+        ("2.5 mg", "25 mg", "digits"),
+        ("Python 3.10", "Python 3.1", "digits"),
+        ("p < 0.05", "p > 0.05", "comparison"),
+        ("HER2+ tumour", "HER2- tumour", "sign"),
+        ("10⁵ cells", "105 cells", "exponent"),
+        ("5 mM", "5 mm", "unit"),
+        ("20 МВт", "20 мВт", "unit"),
+        ("€40", "£40", "currency"),
+        ("C# code", "C code", "symbol"),
+        ("a cell", "a \ue000 cell", "symbol"),
+        ("Northgate Ethics Board", "Southgate Ethics Board", "word replaced"),
+        ("Ruiz paid Feld", "Feld paid Ruiz", "roles swapped"),
+        ("2021-03-04", "2021", "date lost precision"),
+        (9007199254740993, 9007199254740992, "digits"),
+        (2**70 + 1, 2**70, "digits"),
+        (2**53 + 1, float(2**53), "digits"),
+        (True, 1, "type"),
+        (0, False, "type"),
+        (0, None, "gone empty"),
+        ("x", ["x"], "type"),
+    ],
+)
+def test_wrong(expected, actual, reason):
+    call, reasons = verdict(expected, actual)
+    assert (call, reason in reasons) == ("wrong", True), reasons
+
+
+@pytest.mark.parametrize(
+    ("field", "expected", "actual", "reason"),
+    [
+        ("date", "2021-03-04", "03/04/2021", "ambiguous date"),
+        ("mass", "1.234 kg", "1234 kg", "ambiguous number"),
+        ("total", "(250.00)", "250.00", "brackets may be a sign"),
+        ("steps", ["mix", "bake"], ["bake", "mix"], "order may matter"),
+        ("where", [59.3, 18.1], [18.1, 59.3], "order may matter"),
+        (
+            "quote",
+            "The mice were randomised by cage.",
+            "The mice were randomized by cage.",
+            "regional spelling",
+        ),
+        (
+            "quote",
+            "The mice were weighed every morning.",
+            "The mice were weighted every morning.",
+            "spelling",
+        ),
+        (
+            "quote",
+            "The board approved the plan, on paper.",
+            "The board approved the plan",
+            "trimmed clause",
+        ),
+        ("author", "Ada Quill", "A. Quill", "initials"),
+        ("snippet", "if a:\n    b\nc", "if a:\n    b\n    c", "format of code"),
+    ],
+)
+def test_unsure(field, expected, actual, reason):
+    assert verdict(expected, actual, field) == ("unsure", (reason,))
+
+
+@pytest.mark.parametrize(("expected", "actual"), [("(2.5)", "2.5"), ("−4", "-4")])
+def test_harmless_brackets_and_signs(expected, actual):
+    assert verdict(expected, actual)[0] == "noise"
+
+
+@pytest.mark.parametrize("settings", [{}, {"kind": "strict"}])
+@pytest.mark.parametrize("actual", ["ab 1 23", "AB123", "AB 12 3", "ab-12-3"])
+def test_an_identifier_keeps_its_shape(actual, settings):
+    assert verdict("AB-12-3", actual, "id", **settings)[0] in ("wrong", "unsure")
+
+
+def test_a_spelling_change_under_the_threshold_is_wrong():
+    assert verdict("ileum", "ilium") == ("wrong", ("under threshold",))
+    assert verdict("ileum", "ilium", threshold=0.7) == ("unsure", ("spelling",))
+
+
+def test_a_title_takes_no_neighbours():
+    assert (
+        verdict("Walking for health.", "Walking for health. Part of a series.", "title")[0]
+        == "wrong"
+    )
