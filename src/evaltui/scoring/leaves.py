@@ -74,7 +74,13 @@ def _number_as_text(number: float, text: str, rule: FieldRule) -> Judgement:
     spelled = format(_decimal(number), "f").removesuffix(".0")
     if text.strip() in (spelled, repr(number)):
         return noise("number as text")
-    as_number = replace(rule, kind=Kind.STRICT, off=rule.off | _NOT_FOR_NUMBERS, is_verbatim=False)
+    as_number = replace(
+        rule,
+        name_words=rule.name_words | {"amount"},
+        kind=Kind.STRICT,
+        off=rule.off | _NOT_FOR_NUMBERS,
+        is_verbatim=False,
+    )
     judgement = judge_text(spelled, text, as_number)
     if judgement.verdict is NOISE:
         return noise("number as text")

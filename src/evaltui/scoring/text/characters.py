@@ -36,6 +36,11 @@ def _fix_encoding(match: Match) -> str:
     return fix_encoding(match[0])
 
 
+def _from_bytes(match: Match) -> str:
+    """UTF-8 as mail and URLs write it: =C3=A9 or %C3%A9."""
+    return bytes.fromhex(re.sub("[=%]", "", match[0])).decode(errors="replace")
+
+
 def _compatible(match: Match) -> str:
     return unicodedata.normalize("NFKC", match[0])
 
@@ -79,6 +84,20 @@ ENCODING = (
     ),
     Rewrite("escapes", r"(?<=[a-z])=\r?\n(?=[a-z])", "", needs="=[\r\n]"),  # a mail's soft break
     Rewrite("escapes", r'^="([^"]*)"$', r"\1", needs='^="'),  # how a sheet keeps leading zeros
+    Rewrite(
+        "escapes",
+        r"(?:[=%][C-E][0-9A-F](?:[=%][89AB][0-9A-F]){1,2})+",
+        _from_bytes,
+        needs="[=%][C-E]",
+    ),
+    Rewrite(
+        "escapes",
+        r"^(?!.*[/ ]).*[A-Za-z]%20[A-Za-z].*",
+        lambda m: m[0].replace("%20", " "),
+        needs="%20",
+    ),
+    Rewrite("hyphenation", r"(?<=[a-z])¬\s+(?=[a-z])", "", needs="¬"),  # OCR's line-end hyphen
+    Rewrite("vowel marks", "(?<=[аеиоуыэюя])\u0301", "", payload=lambda m: [str(m.start())]),
     Rewrite("invisible characters", "\xad\\s*\n\\s*", "", needs="\xad"),
     Rewrite(
         "invisible characters",
@@ -111,7 +130,8 @@ LETTERS = (
         "look-alikes",
         {"≥": ">=", "⩾": ">=", "≧": ">=", "≤": "<=", "⩽": "<=", "≦": "<=", "≠": "!=", "±": "+/-",
          "→": "->", "⇒": "=>", "∼": "~", "〜": "~", "⁄": "/", "∕": "/", "∆": "Δ", "✕": "×",
-         "⋅": "·", "∙": "·", "∗": "*", "∶": ":", "№": "No.", "ş": "ș", "ţ": "ț"},
+         "⋅": "·", "∙": "·", "∗": "*", "∶": ":", "№": "No.",
+         "♯": "#", "♭": "b", "ş": "ș", "ţ": "ț"},
     ),
     Rewrite("trademark signs", r"[™®]|(?<=[a-z])\((?:TM|R)\)", ""),
     Rewrite(

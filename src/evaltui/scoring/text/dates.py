@@ -36,6 +36,8 @@ _MONTH_NAMES = (
     " prosince δεκεμβρίου грудня decembrie दिसंबर",
 )
 _MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_NUMERALS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi"
+ROMAN = {numeral: number for number, numeral in enumerate(_NUMERALS.split(), 1)}
 _MONTH = rf"(?P<m>{any_of(_MONTHS)})\.?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 _YEAR = r"(?P<y>[12]\d{3})(?![\d]|[.,]\d)(?: ?(?:г\.|года|r\.))?"
@@ -55,7 +57,8 @@ def _iso(year: int, month: int, day: int) -> str | None:
 
 def _spelled(match: Match) -> str:
     parts = match.groupdict()
-    month = int(parts["m"]) if parts["m"].isdigit() else _MONTHS.get(parts["m"].lower(), 0)
+    name = parts["m"].lower()
+    month = int(name) if name.isdigit() else _MONTHS.get(name) or ROMAN.get(name, 0)
     iso = _iso(int(parts["y"]), month, int(parts.get("d") or 1))
     if iso is None:
         return match[0]
@@ -114,6 +117,14 @@ DATES = (
     _date(rf"{_MONTH}(?: de | of |,? ){_YEAR}"),
     _date(r"(?P<y>[12]\d{3}) ?[年년] ?(?P<m>\d\d?) ?[月월](?: ?(?P<d>\d\d?) ?[日일号])?"),
     _date(r"(?P<y>(?:19|20)\d\d)([/.-])(?P<m>\d\d?)\2(?P<d>\d\d?)(?!\d|[./]\d)"),
+    _date(rf"(?P<d>\d\d?)[. -]{{1,2}}(?P<m>[IVX]{{1,4}})[. -]{{1,2}}{_YEAR}"),
+    Rewrite(
+        "date spelling",
+        rf"{_START}(19|20)(\d\d)[-/](\d\d)(?![\d/-])",
+        # 2022-23 is two years; 2010-11 might be November.
+        lambda m: f"{m[1]}{m[2]}-{m[1]}{m[3]}" if int(m[3]) > max(12, int(m[2])) else m[0],
+    ),
+    Rewrite("date spelling", r"\b([12]\d{3})[ /-]?([QH][1-4])\b", r"\2 \1", needs="[QH][1-4]"),
     # With full stops the day always comes first.
     _date(rf"(?P<d>\d\d?)\. ?(?P<m>\d\d?)\. ?{_YEAR}"),
     Rewrite("date spelling", rf"{_START}\d\d?([/-])\d\d?\1[12]\d{{3}}(?!\d)", _if_unambiguous),

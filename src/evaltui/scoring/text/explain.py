@@ -14,6 +14,7 @@ from evaltui.scoring.text.lexicon import (
     ABBREVIATIONS,
     ARTICLES,
     FUNCTION_WORDS,
+    LEGAL_FORMS,
     NEGATING_PREFIXES,
     SPLIT_CHANGES_MEANING,
 )
@@ -29,7 +30,10 @@ _NUMBERED = frozenset(
     """v version release section sec clause article chapter item rule paragraph figure fig table
     code build § python node java go ruby php""".split()
 )
-_MEASURED = frozenset("total price amount cost fee rate balance subtotal ph".split())
+_MEASURED = frozenset(
+    """total price amount cost fee rate balance subtotal ph weight mass height length width depth
+    dose ratio score mean average percent temperature volume area distance tax""".split()
+)
 _SPELLINGS = (
     (r"([iy])z(?=e|ing|ation)", r"\1s"), (r"(?<=\w{3})our", "or"), (r"(?<=[tb])re(?=s?$)", "er"),
     (r"(?<=\w)[ao]e|^oe", "e"), (r"ll(?=ed|ing|er|ment)", "l"), (r"(?<=en)ce$", "se"),
@@ -86,6 +90,13 @@ def _punctuation(
         marks = {token.key for token in one + other}
         if marks <= set("?.,:;()[]\"'") and not _between_numbers(stretch):
             return UNSURE, "punctuation that may matter"
+        if (
+            marks == {"+"}
+            and stretch.after
+            and stretch.after.kind == "number"
+            and not stretch.before
+        ):
+            return UNSURE, "plus sign"
         if marks <= set("_/|") and len(marks) == 1 and not _between_numbers(stretch):
             return UNSURE, "separators"
         return None
@@ -141,6 +152,9 @@ def _same_number(one: Token, other: Token, stretch: Stretch, rule: FieldRule) ->
         other.key
     ):
         return NOISE, "number in words"
+    for numeral, number in ((one, other), (other, one)):
+        if numeral.text.isupper() and str(dates.ROMAN.get(numeral.key)) == number.key:
+            return UNSURE, "Roman numeral"
     if not all(re.fullmatch(r"[0-9]{1,40}(?:\.[0-9]{1,40})?", key) for key in keys):
         return None
     may_be_grouped = any(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", key) for key in keys)
@@ -154,7 +168,14 @@ def _same_number(one: Token, other: Token, stretch: Stretch, rule: FieldRule) ->
         return None
     if any(re.match(r"0\d", key) for key in keys):
         return UNSURE, "leading zeros"
-    return (UNSURE, "ambiguous number") if may_be_grouped else (NOISE, "number format")
+    # Alone, 4.10 may be a version as well as an amount.
+    is_bare = not (stretch.before or stretch.after or rule.name_words & _MEASURED)
+    may_be_version = is_bare and all(re.fullmatch(r"\d\d?\.[1-9]0?", key) for key in keys)
+    return (
+        (UNSURE, "ambiguous number")
+        if may_be_grouped or may_be_version
+        else (NOISE, "number format")
+    )
 
 
 def _is_label(stretch: Stretch, rule: FieldRule) -> bool:
@@ -224,6 +245,10 @@ def _doubt(stretch: Stretch, one: list[Token], other: list[Token]) -> str | None
             return "article"
         if all(token.key in ("dr", "prof", "mr", "mrs", "ms") for token in one + other):
             return "honorific"
+        if all(token.key in LEGAL_FORMS for token in one + other):
+            return "legal form"
+        if _follows_number(stretch) and left + right in ("st", "nd", "rd", "th", "er", "e"):
+            return "ordinal ending"
         word = "".join(token.text for token in one + other)
         return "possible abbreviation" if _is_acronym(word, stretch.before, at_end=True) else None
     if not (left.isascii() and right.isascii()) and _plain_forms(left) & _plain_forms(right):
@@ -236,7 +261,8 @@ def _doubt(stretch: Stretch, one: list[Token], other: list[Token]) -> str | None
     for short, long, raw in ((one, other, stretch.expected), (other, one, stretch.actual)):
         if _is_acronym("".join(token.text for token in short), long, at_end=False):
             return "possible abbreviation"
-        if any(token.key == "." for token in raw) and _is_clipped(short, long):
+        has_stop = any(token.key == "." for token in raw)
+        if (has_stop and _is_clipped(short, long)) or _is_contracted(short, long):
             return "possible abbreviation"
     is_name = one[0].text[0].isupper() and len(left) < 8
     if len(one) == len(other) == 1 and len(left) >= 5 and not is_name:
@@ -249,6 +275,19 @@ def _is_acronym(word: str, tokens: list[Token], *, at_end: bool) -> bool:
     if len(word) < 2 or not word.isupper():
         return False
     return initials.endswith(word.lower()) if at_end else initials == word.lower()
+
+
+def _follows_number(stretch: Stretch) -> bool:
+    return any(token.kind == "number" for token in stretch.before[-1:])
+
+
+def _is_contracted(short: list[Token], long: list[Token]) -> bool:
+    """Mgmt against Management: a few of a word's letters, in order."""
+    if not len(short) == len(long) == 1:
+        return False
+    few, letters = short[0].key, iter(long[0].key)
+    is_shorter = 2 <= len(few) <= min(5, len(long[0].key) - 3) and few[0] == long[0].key[0]
+    return is_shorter and few not in FUNCTION_WORDS and all(letter in letters for letter in few)
 
 
 def _is_clipped(short: list[Token], long: list[Token]) -> bool:

@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from evaltui.scoring.text.align import hunks
+from evaltui.scoring.text.pipeline import TYPOGRAPHY
 from evaltui.scoring.text.rewrite import trace
 from evaltui.scoring.text.tokens import UNSPACED
 from evaltui.scoring.text.verdict import ADDED_WORDS
@@ -33,7 +34,9 @@ _PIECE = re.compile(rf"(?s)[^\W_{UNSPACED}]+|.")
 def highlight(
     expected: str, actual: str, judgement: Judgement, *, normalized: bool = False
 ) -> tuple[Marked, Marked]:
-    traced = [trace(text, judgement.rewrites) for text in (expected, actual)]
+    # The short cut for typography places no finding and keeps no list of its rewrites.
+    rewrites = judgement.rewrites if judgement.findings else judgement.rewrites or TYPOGRAPHY
+    traced = [trace(text, rewrites) for text in (expected, actual)]
     texts = [text for text, _ in traced] if normalized else [expected, actual]
     sides = _quiet_differences(*texts)
     placed = False

@@ -71,6 +71,9 @@ class CaseJudge:
             return (
                 "=" in self._texts[0][max(0, one.start - 30) : one.end + 30] and not self._recased
             )
+        in_code = self._texts[0][one.end : one.end + 1].isdigit()  # CM7 is not Cm7
+        if in_code and not (one.text.islower() or other.text.islower()):
+            return True
         rises = any(token.text[0].islower() and token.text[1:].isupper() for token in (one, other))
         return rises and not self._recased
 

@@ -104,6 +104,7 @@ PRONOUNS = _words("it its he she him her his them this that these those i you yo
 # "This study was funded by" names the document, not the passage.
 DOCUMENT_WORDS = _words("study work research paper article project manuscript section chapter")
 HEADINGS = _words("abstract summary introduction methods results conclusions")
+LEGAL_FORMS = _words("inc ltd llc plc gmbh ag corp co bv oy ab sarl")
 ARTICLES = _words("the a an der die das le la les el los las il het")
 # Common words of the languages whose warning words are listed above.
 FUNCTION_WORDS = ARTICLES | _words(

@@ -72,6 +72,21 @@ HTML = (
     Rewrite("HTML", rf"(?i)</?(?:jats:)?(?:{_BLOCK}){_ATTRIBUTES}>", "\n", needs=_CLOSED),
 )
 
+# Any other element, as in JATS, TEI or MathML, if it is closed and does not strike its text out.
+ELEMENTS = (
+    Rewrite("HTML", r"(?s)<!--.{0,2000}?-->", "", payload=words_in, needs="<!--"),
+    *[
+        Rewrite(
+            "HTML",
+            rf"(?i)<(?!(?:s|del|strike|sup|sub|a|msup|msub|mfrac|msqrt)\b)([a-z][\w:-]*){_ATTRIBUTES}>([^<>]*)</\1>",
+            r"\2",
+            payload=lambda m: [m[1]],
+            needs="</",
+        )
+    ]
+    * 3,
+)
+
 
 def _is_entity(name: str) -> bool:
     return f"{name};" in html5
@@ -148,6 +163,7 @@ MARKDOWN = (
     Rewrite("Markdown", r"(?m)^(?:#{1,6} +(?!of\b)|> +(?=[^\W\d]\w*\s))", "", needs="[#>] "),
     Rewrite("Markdown", r"(?m)(?<=\w)\r?\n(?:={3,}|-{3,})[ \t]*\r?$", "", needs="===|---"),
     Rewrite("Markdown", r"^\s*\| ([^|]+) \|\s*$", r"\1", needs=r"\| "),
+    Rewrite("Markdown", r"(?m) #{2,6}[ \t]*$", "", needs=" ##"),
     Rewrite("terminal colours", r"\x1b\[(?!9m)[\d;]{0,20}m", ""),
     Rewrite("wiki markup", r"(?i)\[([biu])\](.{1,2000}?)\[/\1\]", r"\2", needs=r"\[/"),
     Rewrite(
@@ -165,7 +181,8 @@ BULLETS = Rewrite(
 )
 NUMBERING = Rewrite(
     "bullets",
-    r"^(?:\[\d{1,4}\]|\d{1,2}[.)]|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)|[a-h]\)) (?=[^\W\d]{2}|[AI] )",
+    r"^(?:\[\d{1,4}\]|(?:\d\d?\.){2,4}|[IVX]{1,4}\.(?<!^.\.)|\d\d?(?:\.\d\d?){1,3}(?= [A-Z][a-z]{5})"
+    r"|\d{1,2}[.)]|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)|[a-h]\)) (?=[^\W\d]{2}|[AI] )",
     "",
     payload=words_in,
 )

@@ -21,8 +21,8 @@ _WIDE = r"\x80-\U0010ffff"
 
 # How the text was encoded, marked up and typeset. A stage runs if one of its characters is there.
 SURFACE = (
-    _stage(rf"\\_={_WIDE}", *characters.ENCODING),
-    _stage("<&", *markup.HTML),
+    _stage(rf"\\_=%{_WIDE}", *characters.ENCODING),
+    _stage("<&", *markup.HTML, *markup.ELEMENTS),
     _stage(r"\\${~_", *markup.LATEX),
     _stage(r"`\[*_#>|\n\x1b", *markup.MARKDOWN),
     _stage(rf"`({_WIDE}", *characters.LETTERS),
@@ -60,14 +60,15 @@ SPELLING = (
 IDENTIFIER_SPELLING = (_stage("0-9", *dates.DATES, *dates.TIMES),)
 
 _NOT_SPACES = re.compile("[\x0b\x0c\x1c-\x1f]")
-_TYPOGRAPHY = (characters.DOUBLE_QUOTES, characters.SINGLE_QUOTES, characters.DASHES)
+_MARKS = (characters.DOUBLE_QUOTES, characters.SINGLE_QUOTES, characters.DASHES)
+TYPOGRAPHY = (*_MARKS, *characters.WHITESPACE)
 
 
 def typography_alone(expected: str, actual: str) -> tuple[str, ...]:
     """A short cut for the commonest noise: its reasons, or nothing if more differs."""
     reasons: tuple[str, ...] = ()
     if not (expected.isascii() and actual.isascii()):
-        for rewrite in _TYPOGRAPHY:
+        for rewrite in _MARKS:
             left, in_left = rewrite.regex.subn(rewrite.replacement, expected)
             right, in_right = rewrite.regex.subn(rewrite.replacement, actual)
             if (in_left or in_right) and (

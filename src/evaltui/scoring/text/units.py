@@ -21,7 +21,12 @@ UNIT_NAMES = _spellings(
     h hour hours hr hrs; min minute minutes mins; s second seconds sec secs;
     ms millisecond milliseconds; years yrs; lb lbs; oz ounce ounces; ft feet foot;
     tsp teaspoon teaspoons; tbsp tablespoon tablespoons; V volt volts; W watt watts;
-    kW kilowatt kilowatts; GB gigabyte gigabytes; MB megabyte megabytes; km/h kph;
+    kW kilowatt kilowatts; GB gigabyte gigabytes; MB megabyte megabytes; km/h kph kmh;
+    Mbps mbit/s; Gbps gbit/s; kbps kbit/s; Hz hertz; kHz kilohertz; MHz megahertz; A amps amperes;
+    kWh kilowatt-hours kilowatt_hours; ha hectare hectares; t tonne tonnes; mi mile miles;
+    in inch inches; kcal kilocalories; Ω ohm ohms; weeks wks; months mos; mph mi/h; pcs pieces;
+    m3 cubic_metres cubic_meters cbm; TB terabytes; kB kilobytes; K kelvin; rpm r/min;
+   
     °C degrees_celsius degrees_c deg_c degc; °F degrees_fahrenheit degrees_f deg_f;
     ° degrees; m2 sqm sq_m square_metres square_meters; sqft sq_ft sq._ft square_feet ft2"""
 )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from evaltui.scoring.rules import FieldRule, Kind
 from evaltui.scoring.text import pipeline, similarity
@@ -126,7 +127,7 @@ def _compare_words(
             kept = [index for index, token in enumerate(short) if token.kind != "soft"]
             short, long = short[kept[0] : kept[-1] + 1], long[core[0] : core[1]]
             one, other = (short, long) if added else (long, short)
-    inner = list(_differences(pair, one, other, rule))
+    inner = _with_moved_hyphens(list(_differences(pair, one, other, rule)))
     findings += inner
     real = [finding for finding in inner if finding.verdict is WRONG]
     if real and len(one) < 500 and _keys(one) == _keys(other) and real[0].reason not in _IN_PLACE:
@@ -135,6 +136,24 @@ def _compare_words(
 
 
 _IN_PLACE = ("unit", "letter case")
+
+
+def _with_moved_hyphens(findings: list[Finding]) -> list[Finding]:
+    """A hyphen that moves to the next gap regroups the words: twenty four-metre piles."""
+    hyphens = [f for f in findings if f.reason == "hyphenation" and not (f.expected and f.actual)]
+    moved = set()
+    for first, second in pairwise(hyphens):
+        here, there = first.expected or first.actual, second.expected or second.actual
+        if (
+            here
+            and there
+            and bool(first.expected) != bool(second.expected)
+            and there[0] - here[0] < 12
+        ):
+            moved |= {first, second}
+    return [
+        f._replace(verdict=UNSURE, reason="word boundary") if f in moved else f for f in findings
+    ]
 
 
 def _keys(tokens: list[Token]) -> Counter[str]:

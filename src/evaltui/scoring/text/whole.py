@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from decimal import Decimal
 
 from evaltui.scoring.rules import FieldRule
 from evaltui.scoring.text import dates
@@ -13,6 +14,7 @@ _PARTIAL_DATE = re.compile(r"[12]\d{3}(?:-\d\d(?:-\d\d(?: \d\d:.*)?)?)?")
 _MONEY_NAMES = frozenset(
     "amount total balance income profit loss net earnings cash adjustment variance".split()
 )
+_POWERS = {"μ": -6, "m": -3, "c": -2, "%": -2, "": 0, "k": 3, "M": 6}
 _YES_NO = ({"yes", "y", "true"}, {"no", "n", "false"})
 PLACEHOLDERS = frozenset(
     "n/a|na|n.a.|none|null|nil|nan|-|unknown|not available|not applicable|not specified|not found"
@@ -35,6 +37,14 @@ def compare_whole(expected: str, actual: str, rule: FieldRule) -> Call | None:
         return UNSURE, "ambiguous date"
     if call := _accounting(expected, actual, rule) or _accounting(actual, expected, rule):
         return call
+    if _is_regrouped_code(short, long):
+        return UNSURE, "separators"
+    if (
+        (amount := _in_base_units(short))
+        and amount == _in_base_units(long)
+        and _unit(short) != _unit(long)
+    ):
+        return UNSURE, "converted unit"
     folded = {expected.casefold(), actual.casefold()}
     if len(folded) == 2 and any(folded <= words for words in (*_YES_NO, PLACEHOLDERS)):
         return UNSURE, "another word for it"
@@ -42,6 +52,24 @@ def compare_whole(expected: str, actual: str, rule: FieldRule) -> Call | None:
     if len(one) > 2 and one != other and sorted(one) == sorted(other):
         return UNSURE, "order may matter"
     return None
+
+
+def _is_regrouped_code(one: str, other: str) -> bool:
+    """A long code, once with hyphens or spaces between its groups and once with none."""
+    is_code = re.fullmatch(r"(?=.*[A-Z])(?=(?:\D*\d){6})[A-Z\d]+", one) and one != other
+    return bool(is_code) and one == re.sub("[ -]", "", other)
+
+
+def _unit(text: str) -> str:
+    return text.lstrip("0123456789. ")
+
+
+def _in_base_units(text: str) -> tuple[Decimal, str] | None:
+    """1500 mg and 1.5 g are one amount, and so are 25% and 0.25."""
+    match = re.fullmatch(r"(\d{1,12}(?:\.\d{1,12})?) ?(?:(%)|([μmckM]?)(g|m|L|s|W|V|Hz))?", text)
+    if not match:
+        return None
+    return Decimal(match[1]).scaleb(_POWERS[match[2] or match[3] or ""]), match[4] or ""
 
 
 def _instant(text: str) -> datetime | None:
@@ -61,7 +89,7 @@ def _accounting(bracketed: str, other: str, rule: FieldRule) -> Call | None:
         return None
     if other.lstrip("-" + CURRENCY_SIGNS).split(" ")[0] != match[1]:
         return None
-    is_money = match[2] or match[3] or re.search(r"\.\d\d$", match[1])
+    is_money = match[2] or match[3] or re.search(r"\.\d\d$|^(?!19|20)\d{3}|\d{5}", match[1])
     if other.startswith("-") or is_money or rule.name_words & _MONEY_NAMES:
         return UNSURE, "brackets may be a sign"
     return None

@@ -1,0 +1,78 @@
+"""Times the screen in a pseudo-terminal: from the start, or a key, until the answer is drawn.
+
+Run alone, it is the yardstick: an empty Textual app with an empty Line API list.
+"""
+
+import os
+import pty
+import select
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+EMPTY_APP = [sys.executable, __file__]
+_QUIET = 0.15
+
+
+class Terminal:
+    def __init__(self, command: list[str], folder: Path) -> None:
+        self._master, slave = pty.openpty()
+        settings = {"TERM": "xterm-256color", "COLUMNS": "160", "LINES": "45"}
+        self._started = time.perf_counter()
+        self._process = subprocess.Popen(
+            command, cwd=folder, stdin=slave, stdout=slave, stderr=slave, env=os.environ | settings
+        )
+        os.close(slave)
+
+    def wait_for(self, text: str) -> float:
+        """Seconds since the start."""
+        seen = b""
+        while text.encode() not in seen:
+            seen = seen[-100:] + os.read(self._master, 1 << 16)
+        return time.perf_counter() - self._started
+
+    def settle(self) -> float:
+        """When the last output came, once there is no more."""
+        last = time.perf_counter()
+        while select.select([self._master], [], [], _QUIET)[0]:
+            os.read(self._master, 1 << 16)
+            last = time.perf_counter()
+        return last
+
+    def key(self, key: str, times: int = 15) -> float:
+        """The median time until the screen has finished changing."""
+        samples = []
+        for _ in range(times):
+            self.settle()
+            pressed = time.perf_counter()
+            os.write(self._master, key.encode())
+            select.select([self._master], [], [], 60)
+            samples.append(self.settle() - pressed)
+        return statistics.median(samples)
+
+    def close(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        os.close(self._master)
+
+
+if __name__ == "__main__":
+    from textual.app import App
+    from textual.scroll_view import ScrollView
+    from textual.strip import Strip
+    from textual.widgets import Static
+
+    class EmptyList(ScrollView):
+        def render_line(self, y: int) -> Strip:
+            return Strip.blank(self.size.width, self.rich_style)
+
+    class Empty(App):
+        def compose(self):
+            yield from (Static("ready"), EmptyList())
+
+        def on_key(self) -> None:
+            self.query_one(EmptyList).refresh()
+
+    Empty().run()

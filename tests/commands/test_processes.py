@@ -1,0 +1,135 @@
+"""How the commands start and end, in pipes and in a terminal."""
+
+import json
+import os
+import select
+import subprocess
+import sys
+
+import pytest
+from support import EVALTUI
+
+pty = pytest.importorskip("pty")
+LEAVE_FULL_SCREEN = b"\x1b[?1049l"
+
+
+def in_terminal(folder, command, *steps):
+    """Each step is text to wait for and keys to send then. Returns the status and what came last."""
+    master, slave = pty.openpty()
+    environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "100", "LINES": "30"}
+    process = subprocess.Popen(
+        command, cwd=folder.root, stdin=slave, stdout=slave, stderr=slave, env=environment
+    )
+    os.close(slave)
+    output, steps = b"", list(steps)
+    try:
+        while select.select([master], [], [], 60)[0] and (chunk := os.read(master, 65_536)):
+            output += chunk
+            if steps and steps[0][0].encode() in output:
+                os.write(master, steps.pop(0)[1].encode())
+    except OSError:
+        pass  # the other end has closed
+    finally:
+        os.close(master)
+    try:
+        status = process.wait(20)
+    finally:
+        process.kill()
+    assert LEAVE_FULL_SCREEN in output
+    return status, output.rpartition(LEAVE_FULL_SCREEN)[2].decode()
+
+
+def patched(patch):
+    return [sys.executable, "-c", f"{patch}\nfrom evaltui.cli.main import main\nmain()"]
+
+
+def test_keys_typed_ahead_and_the_summary_on_exit(samples):
+    command = [*EVALTUI, "compare", samples.a, samples.b]
+    status, summary = in_terminal(samples, command, ("Southgate", "rcwhy\r]ryq"))
+    assert (status, "reviewed 1/6 (1 real)" in summary) == (0, True)
+    assert "why" in (samples.root / "evaltui-review.jsonl").read_text()
+    status, summary = in_terminal(samples, command, ("Southgate", "a"), ("Corrected", "q"))
+    assert "1 correction pending" in summary
+
+
+def test_bad_input_is_reported_after_the_screen_closes(folder):
+    status, last = in_terminal(folder, [*EVALTUI, "compare", "x", "y"])
+    assert (status, "x: no such run" in last) == (2, True)
+
+
+def test_ctrl_c_while_loading(samples):
+    slow = (
+        "import time, evaltui.review.session as s\ns.open_review = lambda *a, **k: time.sleep(600)"
+    )
+    status, last = in_terminal(
+        samples, [*patched(slow), "compare", "a", "b"], ("reading the runs", "\x03")
+    )
+    assert (status, "Traceback" in last) == (0, False)
+
+
+def test_a_crash_prints_none_of_the_users_text(samples):
+    crash = (
+        "import evaltui.review.session as s\ns.Review.decide = lambda self, case, *_: {}[str(case)]"
+    )
+    status, last = in_terminal(
+        samples, [*patched(crash), "compare", samples.a, samples.b], ("Southgate", "r")
+    )
+    assert (status, "crashed with KeyError" in last, "ms-002" in last) == (70, True, False)
+
+
+def test_a_closed_pipe(samples):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        [*EVALTUI, "compare", *samples.paths], stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--help",
+        "compare --help",
+        "compare sample_runs",
+        "gate sample_runs --fail-on added",
+        "history sample_runs",
+    ],
+)
+def test_headless_commands_never_import_textual_or_an_sdk(samples, arguments):
+    imports = samples.cli(
+        *arguments.split(), env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    ).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"textual", "anthropic", "openai"}
+
+
+def test_the_demo_works_on_a_scratch_copy(folder):
+    done = folder.cli("demo", "--format", "json", env=os.environ | {"TMPDIR": str(folder.root)})
+    report = json.loads(done.stdout)
+    assert report["counts"] == {
+        "regressed": 4,
+        "error": 1,
+        "unsure": 1,
+        "improved": 1,
+        "noise": 8,
+        "same": 25,
+    }
+    ethics = report["checks"][0]["b"]
+    assert (ethics["exact"], ethics["f1"]) == pytest.approx((0.5, 0.97), abs=0.015)
+    assert list(folder.root.glob("evaltui-demo-*/ground_truth"))
+
+
+def test_a_large_run_gives_every_planted_status_on_any_number_of_cores(folder):
+    from workload import write_workload
+
+    planted = write_workload(folder.root, 3_000, changed=0.1)
+    folder.a, folder.b = "runs/a", "runs/b"
+    forked = json.loads(folder.command("compare", "--format", "json", "--all").stdout)
+    assert {f"{c['check']}/{c['case']}": c["status"] for c in forked["cases"]} == planted
+    alone = folder.compare()
+    assert [forked[key] for key in ("cases", "checks", "causes")] == [
+        alone[key] for key in ("cases", "checks", "causes")
+    ]

@@ -1,0 +1,180 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from support import EVALTUI
+
+PYTHON = sys.executable
+# Logs each call, and waits at the tenth while the file `hold` exists.
+COUNTING = """
+import os, runpy, sys, time
+with open("calls", "a") as calls:
+    calls.write(" ".join(sys.argv[1:]) + "\\n")
+while os.path.exists("hold") and len(open("calls").readlines()) >= 10:
+    time.sleep(0.02)
+runpy.run_path("sample_runs/pipeline/extract.py", run_name="__main__")
+"""
+
+
+def wait_for(condition):
+    for _ in range(3_000):
+        if condition():
+            return
+        time.sleep(0.02)
+    raise AssertionError("never happened")
+
+
+def rows(folder, run="out"):
+    return [
+        json.loads(line) for line in (folder.root / run / "outputs.jsonl").read_text().splitlines()
+    ]
+
+
+def test_the_whole_loop(samples):
+    def arguments(name):
+        rules = "sample_runs/pipeline/rules.toml"
+        options = f"--inputs sample_runs/documents --out runs/{name} --prompt {rules} --jobs 1 --prompt-version {name}"
+        return [
+            "run",
+            *options.split(),
+            "--check",
+            "ethics",
+            "--check",
+            "front_matter",
+            "--",
+            PYTHON,
+            "counting.py",
+            "{check}",
+            "{input}",
+        ]
+
+    samples.write("counting.py", COUNTING)
+    hold, calls = samples.write("hold", ""), samples.write("calls", "")
+    for stop, waiting in ((signal.SIGINT, 10), (signal.SIGKILL, 11)):
+        with subprocess.Popen([*EVALTUI, *arguments("one")], cwd=samples.root) as process:
+            wait_for(lambda: calls.read_text().count("\n") == waiting)  # noqa: B023
+            process.send_signal(stop)
+        assert len(rows(samples, "runs/one")) == 9
+    hold.unlink()
+    with (samples.root / "runs/one/outputs.jsonl").open("a") as file:
+        file.write('{"check": "torn')
+
+    rules = samples.root / "sample_runs/pipeline/rules.toml"
+    original = rules.read_text()
+    rules.write_text(original.replace("{8}", "{7}"))
+    assert "the prompts changed" in samples.cli(*arguments("one"), status=2).stderr
+    samples.cli(*arguments("two"))
+    rules.write_text(original)
+    calls.write_text("")
+    samples.cli(*arguments("one"))
+    assert (calls.read_text().count("\n"), len(rows(samples, "runs/one"))) == (7, 16)
+    assert "never overwritten" in samples.cli(*arguments("one"), status=2).stderr
+
+    report = samples.cli("compare", "runs").stdout
+    assert report.startswith("one -> two   3 regressed, 1 changed")
+    assert "+trial_id = '(NCT\\d{7})'" in report
+    assert "/trial_id: digits" in samples.cli("gate", "runs", status=1).stdout
+    history = json.loads(
+        samples.cli("history", "runs", "--format", "json", "--case", "front_matter/ms-001").stdout
+    )
+    assert [(run["prompt_version"], len(run["regressions"])) for run in history["runs"]] == [
+        ("one", 0),
+        ("two", 3),
+    ]
+    assert history["case"]["first_broke"] == "two"
+
+
+@pytest.fixture
+def inputs(folder):
+    folder.write("in/c/a b; $(x).txt", "text")
+    return folder
+
+
+def run(folder, *arguments, **options):
+    return folder.cli("run", "--inputs", "in", "--out", "out", *arguments, **options)
+
+
+def test_arguments_are_whole_and_no_environment_is_stored(inputs):
+    echo = "import json, sys; print(json.dumps(sys.argv[1:]))"
+    run(
+        inputs,
+        "--repeat",
+        2,
+        "--model",
+        "m",
+        "--",
+        PYTHON,
+        "-c",
+        echo,
+        "{case}",
+        "--check={check}",
+        "x {case}",
+        env=os.environ | {"SECRET": "hunter2"},
+    )
+    first, second = rows(inputs)
+    assert first["output"] == ["a b; $(x)", "--check=c", "x {case}"]
+    assert ({first["repeat"], second["repeat"]}, first["source"], first["duration"] > 0) == (
+        {1, 2},
+        "../in/c/a b; $(x).txt",
+        True,
+    )
+    details = (inputs.root / "out/run.json").read_text()
+    assert (json.loads(details)["model"], "hunter2" in details) == ("m", False)
+
+
+def test_a_failure_is_retried_and_keeps_the_end_of_stderr(inputs):
+    run(
+        inputs,
+        "--retries",
+        1,
+        "--",
+        PYTHON,
+        "-c",
+        "import sys; open('tries', 'a').write('x'); sys.exit('a' * 5000 + 'the cause')",
+    )
+    (row,) = rows(inputs)
+    assert (row["error"].endswith("the cause"), len(row["error"]) < 1100) == (True, True)
+    assert (inputs.root / "tries").read_text() == "xx"
+
+
+def test_a_timeout_ends_the_children_too(inputs):
+    os.mkfifo(inputs.root / "alive")
+    reader = os.open(inputs.root / "alive", os.O_RDONLY | os.O_NONBLOCK)
+    run(inputs, "--timeout", 1, "--", "sh", "-c", "sleep 300 > alive & wait")
+    assert rows(inputs)[0]["error"] == "timed out after 1 s"
+    assert has_no_writer(reader)
+
+
+def has_no_writer(reader):
+    """A pipe reads as ended once no process holds it open."""
+    os.set_blocking(reader, True)
+    with os.fdopen(reader, "rb") as pipe:
+        return pipe.read() == b""
+
+
+@pytest.mark.parametrize("prefix", ["", "async "])
+def test_a_python_callable_named_in_the_config(inputs, prefix):
+    inputs.write(
+        "mine.py",
+        f"{prefix}def extract(path, check):\n    print('a log line')\n    return [check, path.read_text()]\n",
+    )
+    inputs.write("evaltui.toml", '[run]\ncommand = ["mine:extract"]\ninputs = "in"\n')
+    inputs.cli("run", "--out", "out")
+    assert rows(inputs)[0]["output"] == ["c", "text"]
+
+
+@pytest.mark.parametrize("command", ["no-such-program", "nowhere:function"])
+def test_a_bad_command_makes_no_run(inputs, command):
+    run(inputs, "--", command, status=2)
+    assert not (inputs.root / "out").exists()
+
+
+def test_history_as_text_leaves_out_a_broken_run(samples):
+    samples.write("sample_runs/v14/outputs.jsonl", "{broken\n")
+    done = samples.cli("history", "sample_runs")
+    assert "v14 was left out" in done.stderr
+    assert "0.96 1.00 0.50" in done.stdout

@@ -1,0 +1,64 @@
+"""Drives the screen by its keys and reads it back as text."""
+
+import asyncio
+
+from evaltui.cli.screen import review_app
+from evaltui.model.options import Options
+from evaltui.tui.desk import Desk
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def text(self):
+        return "\n".join(self.lines)
+
+    @property
+    def cursor_row(self):
+        return next(line for line in self.lines if line.startswith(">"))
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+        await self.until(lambda: "scoring this case" not in self.text)
+
+    async def until(self, condition):
+        for _ in range(3_000):
+            await self.pilot.pause()
+            if condition():
+                return
+            await asyncio.sleep(0.02)
+        raise AssertionError(f"never happened:\n{self.text}")
+
+    async def sees(self, text):
+        await self.until(lambda: text in self.text)
+
+
+def run_app(app, steps, size=(80, 24)):
+    async def session():
+        async with app.run_test(size=size) as pilot:
+            await steps(Driver(pilot))
+
+    asyncio.run(session())
+    assert app.failure is None
+
+
+def drive(folder, size=(80, 24)):
+    """Decorates the steps, and runs them at once on the folder's comparison."""
+
+    def run(steps):
+        async def when_loaded(screen):
+            await screen.until(
+                lambda: isinstance(screen.app.screen, Desk) and "reviewed" in screen.text
+            )
+            await screen.press()
+            await steps(screen)
+
+        run_app(review_app(*folder.paths, Options()), when_loaded, size)
+
+    return run

@@ -1,0 +1,178 @@
+import json
+import random
+
+import pytest
+from driving import drive, run_app
+from rich.cells import cell_len
+from support import AWKWARD_TEXTS, jsonl
+
+from evaltui.model.options import Options
+from evaltui.sources.history import read_history
+from evaltui.tui.history import HistoryApp
+from evaltui.tui.keys import HANDLERS
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 45)])
+@pytest.mark.parametrize("no_color", [False, True])
+def test_it_opens_on_the_worst_case(samples, monkeypatch, size, no_color):
+    if no_color:
+        monkeypatch.setenv("NO_COLOR", "1")
+
+    @drive(samples, size)
+    async def _(screen):
+        assert "4 regressed" in screen.lines[0]
+        assert "ethics" in screen.lines[2]
+        assert "regressed ms-002" in screen.cursor_row
+        (row,) = (line for line in screen.lines if "Northgate" in line and "Southgate" in line)
+        assert ">!" in row
+        for fact in ("wrong: word replaced", "passes 0.95", "A: exact", ".50"):
+            assert fact in screen.text
+
+
+def test_moving_and_showing(samples):
+    @drive(samples)
+    async def _(screen):
+        await screen.press("n")
+        assert "/evidence  noise: quotes, dashes" in screen.text
+        await screen.press("t")
+        assert "’" not in screen.text.partition('"evidence"')[2]
+        await screen.press("b")
+        assert "actual A: v12" in screen.text
+        assert "Southgate" not in screen.text
+        await screen.press("b", "b", "j")
+        assert "ms-003" in screen.cursor_row
+        await screen.press("y")
+        assert screen.app.clipboard.startswith("This chart–review audit was reviewed")
+        await screen.press("enter")
+        assert "ms-004" not in screen.text
+        await screen.press("escape", "G")
+        assert "code fence" in screen.cursor_row
+        await screen.press("/", *"trial", "enter")
+        assert "trial_id: digits" in screen.cursor_row
+        assert "ethics" not in screen.text
+        await screen.press("escape", "]", "]")
+        assert "ms-007" in screen.cursor_row
+        assert "both runs agree against the truth" in screen.text
+
+    assert not (samples.root / "evaltui-review.jsonl").exists()
+
+
+@pytest.mark.parametrize(
+    ("key", "fact"),
+    [("p", '/prompt_version: "v12" -> "v13"'), ("p", "Prompt diff"), ("S", "pass rate"), ("f", "/committee"),
+     ("?", "real regression"), ("o", "Northgate Children's Ethics Committee approved"), ("L", "No judge")],
+)  # fmt: skip
+def test_pages(samples, key, fact):
+    @drive(samples)
+    async def _(screen):
+        await screen.press(key)
+        await screen.sees(fact)
+        await screen.press("r", "escape")
+        assert "reviewed 0/6" in screen.lines[0]
+
+
+def test_the_mouse(samples):
+    @drive(samples)
+    async def _(screen):
+        await screen.pilot.click("#cases", offset=(5, 2))
+        await screen.sees("expected: ethics/ms-003")
+        await screen.pilot.click("#diff", offset=(5, 1))
+        await screen.sees("/has_approval  exact")
+        await screen.pilot.click("#tabs", offset=(11, 0))
+        await screen.sees("[causes]")
+
+
+def test_awkward_text_keeps_the_divider_in_its_column(folder):
+    for run in "ab":
+        rows = [
+            {
+                "check": "c",
+                "case": t,
+                "expected": {t: "x"},
+                "output": {t: "x" if run == "a" else t * 4},
+            }
+            for t in AWKWARD_TEXTS
+        ]
+        folder.write(f"{run}/outputs.jsonl", jsonl(rows))
+
+    @drive(folder)
+    async def _(screen):
+        seen = ""
+        for _ in AWKWARD_TEXTS:
+            assert (
+                len({cell_len(line.partition("│")[0]) for line in screen.lines if "│" in line}) == 1
+            )
+            seen += screen.text
+            await screen.press("j")
+        assert "\x1b" not in seen
+        assert all(text in seen for text in ("[/foo]", "[a=1, b=[2]]", "cut \\ud83d", "\\u001b[2J"))
+        await screen.press("/", *"[/foo]", "enter")
+        assert "/[/foo]" in screen.lines[1]
+
+
+def test_repeats_and_unparsable_replies(folder):
+    outputs = [{"n": 1}, '{"n": 1, oops', {"n": 1}]
+    folder.one_case({"n": 1}, {"n": 1}, 0)
+    folder.write(
+        "b/outputs.jsonl",
+        jsonl({"check": "c", "case": "x", "output": o, "repeat": n} for n, o in enumerate(outputs)),
+    )
+
+    @drive(folder, (160, 45))
+    async def _(screen):
+        assert "◀ breaks here oops" in screen.text
+        assert "B fails 1 of 3, unstable" in screen.text
+        await screen.press("v")
+        assert "repeat 3/3" in screen.text
+
+
+def test_a_run_that_changes_on_disk(folder):
+    truth = {"c/x": 1, "c/y": 1}
+    folder.truth(truth).run("a", truth).run("b", {"c/x": 2, "c/y": 3})
+
+    @drive(folder)
+    async def _(screen):
+        folder.run("b", {"c/x": 1, "c/y": 444})
+        await screen.press("j")
+        await screen.sees("the run changed on disk")
+        await screen.press("R")
+        await screen.sees("444")
+        assert "1 regressed" in screen.lines[0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_keys_and_resizes(samples, monkeypatch, seed):
+    monkeypatch.setenv("EDITOR", "true")
+    rng = random.Random(seed)
+    keys = [*(set(HANDLERS) - {"q", "A"}), *"jjjjkgGy1", "escape", "escape", "enter", "pagedown"]
+    keys.sort()
+
+    @drive(samples)
+    async def _(screen):
+        for _ in range(30):
+            await screen.pilot.press(*rng.choices(keys, k=5))
+            if rng.random() < 0.3:
+                await screen.pilot.resize_terminal(
+                    *rng.choice([(20, 5), (45, 9), (80, 24), (130, 40)])
+                )
+
+    assert samples.compare()["warnings"] == []
+    assert (
+        len([json.loads(path.read_text()) for path in samples.root.glob("ground_truth/*/*.json")])
+        == 40
+    )
+
+
+def test_history(samples):
+    app = HistoryApp(read_history(samples.root / "sample_runs", Options()))
+
+    async def steps(screen):
+        await screen.sees("4 regressed")
+        assert "v13" in screen.cursor_row
+        await screen.press("c", "enter")
+        await screen.sees("first broke in v13")
+        await screen.press("escape", "g", "space", "G")
+        await screen.pilot.press("enter")
+
+    run_app(app, steps)
+    assert [path[-3:] for path in app.chosen] == ["v11", "v13"]

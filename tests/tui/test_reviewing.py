@@ -1,0 +1,112 @@
+import json
+import shlex
+import sys
+
+from driving import drive
+
+T = {"name": "Ada", "n": 1, "tags": ["x"]}
+
+
+def truth_of(folder):
+    return json.loads((folder.root / "ground_truth/c/x.json").read_text())
+
+
+def test_deciding_moves_on_and_survives_a_restart(samples):
+    @drive(samples, (160, 45))
+    async def _(screen):
+        await screen.press("r")
+        assert ("reviewed 1/6" in screen.lines[0], "ms-003" in screen.cursor_row) == (True, True)
+        assert "ms-002" in screen.lines[4]
+        await screen.press("c", *"see [/x]", "enter", "x")
+        assert "regressed ms-008" in screen.cursor_row
+        await screen.press("s")
+        assert "error" in screen.cursor_row
+        await screen.press("u")
+        assert ("reviewed 1/6" in screen.lines[0], "ms-003" in screen.cursor_row) == (True, True)
+        await screen.press("ctrl+r")
+
+    @drive(samples)
+    async def _(screen):
+        await screen.press("j")
+        for fact in ("reviewed 2/6", "✓ real", "✓ waived", "reviewer: see [/x]"):
+            assert fact in screen.text
+
+
+def test_one_key_and_a_confirmation_decide_a_cause(folder):
+    truth = {f"c/{n}": {"day": "2021-03-04", "n": 1} for n in range(3)}
+    folder.truth(truth).run("a", truth).run(
+        "b", {key: {"day": "2021", "n": 1 + (key == "c/0")} for key in truth}
+    )
+
+    @drive(folder)
+    async def _(screen):
+        await screen.press("]", "enter")
+        assert screen.text.count("day: date lost precision") >= 4
+        await screen.press("x")
+        assert "Mark 3 fields in 3 cases as waived?" in screen.text
+        await screen.press("n")
+        assert "reviewed 0/3" in screen.lines[0]
+        await screen.press("x", "y")
+        assert "reviewed 2/3" in screen.lines[0]
+        assert "/n: digits" in screen.cursor_row
+
+
+def test_correcting_rescores_then_writes(folder):
+    folder.one_case(T, T, T | {"n": 2})
+
+    @drive(folder)
+    async def _(screen):
+        await screen.press("a")
+        assert ("improved" in screen.cursor_row, truth_of(folder)) == (True, T)
+        await screen.press("l", "k", "e", *" Q", "enter")
+        await screen.press("j", "j", "+", *"oops", "enter")
+        assert "not JSON" in screen.text
+        await screen.press("ctrl+u", *'"y"', "enter", "j", "d", "w")
+        assert "/n: 1 -> 2" in screen.text
+        await screen.press("w")
+        assert truth_of(folder) == {"name": "Ada Q", "n": 2, "tags": ["y"]}
+        await screen.press("u")
+        assert truth_of(folder) == T
+
+
+def test_the_editor_keeps_a_broken_draft(folder, monkeypatch):
+    script = folder.write(
+        "editor.py",
+        "import pathlib, sys\np = pathlib.Path(sys.argv[1])\nt = p.read_text()\n"
+        "p.write_text(t.replace('oops', '') if 'oops' in t else t.replace('1,', '7oops,'))\n",
+    )
+    monkeypatch.setenv("EDITOR", shlex.join([sys.executable, str(script)]))
+    folder.one_case(T, T, T | {"n": 2})
+
+    @drive(folder, (160, 45))
+    async def _(screen):
+        await screen.press("E")
+        assert ".json:3: cannot be read as JSON" in screen.text
+        await screen.press("escape", "E", "w", "w")
+
+    assert truth_of(folder) == T | {"n": 7}
+
+
+def test_a_case_gets_its_first_truth_file(folder):
+    folder.truth({"c/other": 1}).run("a", {"c/x": T}).run("b", {"c/x": T | {"n": 2}})
+
+    @drive(folder)
+    async def _(screen):
+        await screen.press("a", "y", "w", "w")
+        assert "improved" in screen.cursor_row
+
+    assert truth_of(folder) == T | {"n": 2}
+
+
+def test_a_decision_that_cannot_be_saved_is_shown(folder, monkeypatch):
+    def refuse(path, _):
+        raise OSError(30, "Read-only file system", str(path))
+
+    monkeypatch.setattr("evaltui.review.journal.append_lines", refuse)
+
+    @drive(folder.one_case(1, 1, 2), (160, 45))
+    async def _(screen):
+        await screen.press("r")
+        assert "Read-only file system" in screen.text
+        await screen.press("escape")
+        assert "reviewed 0/1" in screen.lines[0]
