@@ -118,10 +118,18 @@ def test_what_goes_on_the_wire(server, folder, model):
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize(
     "step",
-    [{"status": 500}, {"raw": "not json"}, {"raw": "{}"}, {"text": "same!"}, {"text": GOOD.replace("same", "maybe")},
-     {"stop": "cut"}, {"stop": "refused"}, {"hang": True}],
+    [
+        {"status": 500},
+        {"raw": "not json"},
+        {"raw": "{}"},
+        {"text": "same!"},
+        {"text": GOOD.replace("same", "maybe")},
+        {"stop": "cut"},
+        {"stop": "refused"},
+        {"hang": True},
+    ],
     ids=str,
-)  # fmt: skip
+)
 def test_a_bad_reply_is_an_error_and_is_logged(server, folder, model, step):
     call, _ = ask(server, folder, model, step, step, timeout=0.3 if "hang" in step else 30)
     assert (call.verdict, bool(call.error)) == (None, True)
@@ -152,10 +160,16 @@ def test_a_refused_key_is_never_shown_or_written(server, folder):
 def pool(size=900):
     rng = random.Random(0)
     return [
-        {"id": f"p/{n}", "left": {"name": f"item {n}"}, "right": {"name": f"item {n}" if n % 5 == 0 else "thing"},
-         "match": n % 5 == 0, "records": [f"l{rng.randrange(400)}", f"r{rng.randrange(400)}"], "tags": [f"t{n % 2}"]}
+        {
+            "id": f"p/{n}",
+            "left": {"name": f"item {n}"},
+            "right": {"name": f"item {n}" if n % 5 == 0 else "thing"},
+            "match": n % 5 == 0,
+            "records": [f"l{rng.randrange(400)}", f"r{rng.randrange(400)}"],
+            "tags": [f"t{n % 2}"],
+        }
         for n in range(size)
-    ]  # fmt: skip
+    ]
 
 
 def test_samples_are_stratified_and_record_disjoint():

@@ -14,7 +14,7 @@ LEAVE_FULL_SCREEN = b"\x1b[?1049l"
 
 
 def in_terminal(folder, command, *steps):
-    """Each step is text to wait for and keys to send then. Returns the status and what came last."""
+    """A step is text to wait for and keys to send. Returns the status and what came last."""
     master, slave = pty.openpty()
     environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "100", "LINES": "30"}
     process = subprocess.Popen(
@@ -68,9 +68,7 @@ def test_ctrl_c_while_loading(samples):
 
 
 def test_a_crash_prints_none_of_the_users_text(samples):
-    crash = (
-        "import evaltui.review.session as s\ns.Review.decide = lambda self, case, *_: {}[str(case)]"
-    )
+    crash = "from evaltui.review.session import Review as R\nR.decide = lambda *a, **k: {}[str(a)]"
     status, last = in_terminal(
         samples, [*patched(crash), "compare", samples.a, samples.b], ("Southgate", "r")
     )

@@ -37,7 +37,8 @@ def rows(folder, run="out"):
 def test_the_whole_loop(samples):
     def arguments(name):
         rules = "sample_runs/pipeline/rules.toml"
-        options = f"--inputs sample_runs/documents --out runs/{name} --prompt {rules} --jobs 1 --prompt-version {name}"
+        options = f"--inputs sample_runs/documents --out runs/{name} --prompt {rules}"
+        options += f" --jobs 1 --prompt-version {name}"
         return [
             "run",
             *options.split(),
@@ -160,7 +161,8 @@ def has_no_writer(reader):
 def test_a_python_callable_named_in_the_config(inputs, prefix):
     inputs.write(
         "mine.py",
-        f"{prefix}def extract(path, check):\n    print('a log line')\n    return [check, path.read_text()]\n",
+        f"{prefix}def extract(path, check):\n    print('a log line')\n"
+        "    return [check, path.read_text()]\n",
     )
     inputs.write("evaltui.toml", '[run]\ncommand = ["mine:extract"]\ninputs = "in"\n')
     inputs.cli("run", "--out", "out")

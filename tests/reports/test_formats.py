@@ -124,7 +124,7 @@ def test_the_same_input_gives_the_same_bytes(samples, form):
 def test_markdown_fits_a_comment_and_says_what_it_cut(folder):
     truth = {f"c/{n}": {"t": "word " * 20} for n in range(600)}
     page = rendered(
-        folder.truth(truth).run("a", truth).run("b", dict.fromkeys(truth, {"t": "é" * 300}))
+        folder.truth(truth).run("a", truth).run("b", {key: {"t": "é" * 300} for key in truth})
     )["markdown"]
     assert len(page.encode()) < 65_536
     assert re.search(r"Cut to fit a comment: \d+ of 600 cases", page)

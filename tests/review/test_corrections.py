@@ -93,7 +93,7 @@ def test_a_faulty_rewrite_never_reaches_the_disk(project, monkeypatch):
             [PEOPLE[0], {"name": "Ben", "page": 7}],
         ),
         ([{"name": "Ben", "page": 7}, PEOPLE[0]], ("/0", "b"), PEOPLE[:1]),
-        (PEOPLE[1:], ("/0/page", "expected", "b"), PEOPLE[1:]),
+        (PEOPLE[1:], ("/0", "expected", "b"), PEOPLE[1:]),
         ([{"name": "Cy"}, *PEOPLE], ("/0/name", "b", "b"), [*PEOPLE, {"name": "Cy"}]),
         (PEOPLE, ("/-", "expected", None, '"cut \\ud83d"'), [*PEOPLE, "cut \ud83d"]),
         (PEOPLE, ("/0/a~1b", "expected", None, "0"), [PEOPLE[0] | {"a/b": 0}, PEOPLE[1]]),
@@ -182,3 +182,25 @@ def test_taking_every_difference_makes_the_truth_agree(folder):
             review.write()
         assert equal(folder.review().detail(KEY).expected, detail.expected)
         assert folder.review().outcome.cases[KEY].b.passed, seed
+
+
+def test_only_what_was_previewed_is_written(project):
+    review = correct(project, "/n", source="b")
+    shown = review.corrections.pending()
+    correct(project, "/v", value="9")
+    with pytest.raises(InputError, match="changed meanwhile"):
+        review.write(shown)
+    assert project.file.read_bytes() == TEXT.encode()
+
+
+def test_a_script_never_removes_more_than_it_names(folder):
+    with pytest.raises(InputError, match="--path '/0'"):
+        correct(folder.one_case(PEOPLE, PEOPLE, PEOPLE[1:]), "/0/page", source="b")
+
+
+def test_undo_steps_over_a_write_that_it_cannot_take_back(project):
+    project.command("mark", "c/x", "--as", "real")
+    correct(project, "/v", value="9").write()
+    project.file.write_text('{"n": 1}')
+    project.command("undo", status=2)
+    assert "Undid 'real'" in project.command("undo").stderr

@@ -25,7 +25,7 @@ for name in sys.argv[1:]:
     review.decide(review.outcome.cases[key], "real")
     print(name, flush=True)
     review.correct(review.detail(key), Edit("set", "/pad", '"new"'))
-    review.write([key])
+    review.write([review.corrections.of(key)])
 """
 OLD, NEW = {"n": 1, "pad": "old " * 500}, {"n": 1, "pad": "new"}
 
@@ -86,9 +86,13 @@ def test_a_full_disk_is_shown_and_damages_nothing(folder, room, action):
     folder.one_case(OLD, OLD, OLD | {"n": 2})
     arguments = {"mark": ["--as", "real"], "correct": ["--path", "/n", "--take", "b", "--write"]}
     done = folder.command(
-        action, "c/x", *arguments[action], status=2, env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        action,
+        "c/x",
+        *arguments[action],
+        status=2,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
-    )  # fmt: skip
+    )
     assert "File too large" in done.stderr
     assert os.listdir(folder.root / "ground_truth/c") == ["x.json"]
     report = folder.compare()

@@ -98,3 +98,19 @@ def test_a_title_takes_no_neighbours():
         verdict("Walking for health.", "Walking for health. Part of a series.", "title")[0]
         == "wrong"
     )
+
+
+@pytest.mark.parametrize(
+    ("field", "expected", "actual"),
+    [
+        ("tax", "12.50", "1250"),
+        ("vat", "EUR 120.50", "EUR 12050"),
+        ("card", "1234567.80", "12345678.0"),
+        ("firmware", "4.10", "4.1"),
+        ("gain", "(8,040)", "8,040"),
+        ("order", "twenty four-metre piles", "twenty-four metre piles"),
+        ("chord", "CM7", "Cm7"),
+    ],
+)
+def test_look_alikes_are_not_noise(field, expected, actual):
+    assert verdict(expected, actual, field)[0] != "noise"

@@ -85,8 +85,8 @@ def test_swapping_the_runs_mirrors_the_scores():
 
 
 def test_arbitrary_text_never_crashes_the_rules():
-    pieces = [*"aİßſ1٣０²₂½.,:;-–'\"()[]{}<>\\$%&*_`^~/ \n\x00\u0301\ud83d€×万十", "May ", "2021", "e5",
-              "<sup>", "</sup>", "&#0;", "\\frac", "one ", "AM", "http://", "@x.org", "not "]  # fmt: skip
+    pieces = [*"aİßſ1٣０²₂½.,:;-–'\"()[]{}<>\\$%&*_`^~/ \n\x00\u0301\ud83d€×万十"]
+    pieces += "May |2021|e5|<sup>|</sup>|&#0;|\\frac|one |AM|http://|@x.org|not |=C3|IV".split("|")
     rng = random.Random(0)
     for _ in range(3_000):
         expected = "".join(rng.choices(pieces, k=rng.randint(1, 8)))

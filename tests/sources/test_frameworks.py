@@ -18,21 +18,38 @@ REPLIES = {"a": {"x": EXPECTED, "y": EXPECTED}, "b": {"x": '{"n": 2}', "y": None
 
 def inspect(replies):
     samples = [
-        {"id": case, "epoch": 1, "target": EXPECTED, "output": {"completion": reply or "", "choices": []},
-         "scores": {"match": {"value": "C"}}}
+        {
+            "id": case,
+            "epoch": 1,
+            "target": EXPECTED,
+            "output": {"completion": reply or "", "choices": []},
+            "scores": {"match": {"value": "C"}},
+        }
         for case, reply in replies.items()
-    ]  # fmt: skip
+    ]
     return {"status": "success", "eval": {"task": "c", "model": "m"}, "samples": samples}
 
 
 def promptfoo(replies, column=0):
     return [
-        {"promptIdx": column, "provider": {"id": "p", "label": f"p{column}"}, "score": 0.5, "error": "assertion failed",
-         "failureReason": 1 if reply else 2, "response": {"output": reply},
-         "testCase": {"description": f"c/{case}", "vars": {"gold": EXPECTED},
-                      "assert": [{"type": "python", "value": "file://x.py"}, {"type": "equals", "value": "{{ gold }}"}]}}
+        {
+            "promptIdx": column,
+            "provider": {"id": "p", "label": f"p{column}"},
+            "score": 0.5,
+            "error": "assertion failed",
+            "failureReason": 1 if reply else 2,
+            "response": {"output": reply},
+            "testCase": {
+                "description": f"c/{case}",
+                "vars": {"gold": EXPECTED},
+                "assert": [
+                    {"type": "python", "value": "file://x.py"},
+                    {"type": "equals", "value": "{{ gold }}"},
+                ],
+            },
+        }
         for case, reply in replies.items()
-    ]  # fmt: skip
+    ]
 
 
 def pydantic(replies):
@@ -73,19 +90,32 @@ def lm_eval(replies):
 
 def openai(replies):
     return [
-        {"id": "r", "custom_id": f"c/{case}", "error": None,
-         "response": {"status_code": 200 if reply else 500, "body": {"choices": [{"message": {"content": reply}}]}}}
+        {
+            "id": "r",
+            "custom_id": f"c/{case}",
+            "error": None,
+            "response": {
+                "status_code": 200 if reply else 500,
+                "body": {"choices": [{"message": {"content": reply}}]},
+            },
+        }
         for case, reply in replies.items()
-    ]  # fmt: skip
+    ]
 
 
 def anthropic(replies):
     return [
-        {"custom_id": f"c__{case}",
-         "result": {"type": "succeeded", "message": {"content": [{"type": "thinking"}, {"type": "text", "text": reply}]}}
-         if reply else {"type": "errored", "error": {"error": {"message": "down"}}}}
+        {
+            "custom_id": f"c__{case}",
+            "result": {
+                "type": "succeeded",
+                "message": {"content": [{"type": "thinking"}, {"type": "text", "text": reply}]},
+            }
+            if reply
+            else {"type": "errored", "error": {"error": {"message": "down"}}},
+        }
         for case, reply in replies.items()
-    ]  # fmt: skip
+    ]
 
 
 LOGS = {

@@ -117,7 +117,8 @@ def test_an_ambiguous_key_is_never_guessed(folder):
 
 
 def test_odd_values_survive(folder):
-    line = '{"check": "c", "case": "x", "output": [NaN, 123456789012345678901234567890, "cut \\ud83d", "a\u2028b\x85c"]}'
+    line = '{"check": "c", "case": "x", "output": [NaN, 123456789012345678901234567890,'
+    line += ' "cut \\ud83d", "a\u2028b\x85c"]}'
     folder.write("ground_truth/c/x.json", line[line.index("[") : -1])
     folder.write("a/outputs.jsonl", line)
     folder.write("b/outputs.jsonl", line.replace("890,", "891,"))

@@ -59,9 +59,16 @@ def test_moving_and_showing(samples):
 
 @pytest.mark.parametrize(
     ("key", "fact"),
-    [("p", '/prompt_version: "v12" -> "v13"'), ("p", "Prompt diff"), ("S", "pass rate"), ("f", "/committee"),
-     ("?", "real regression"), ("o", "Northgate Children's Ethics Committee approved"), ("L", "No judge")],
-)  # fmt: skip
+    [
+        ("p", '/prompt_version: "v12" -> "v13"'),
+        ("p", "Prompt diff"),
+        ("S", "pass rate"),
+        ("f", "/committee"),
+        ("?", "real regression"),
+        ("o", "Northgate Children's Ethics Committee approved"),
+        ("L", "No judge"),
+    ],
+)
 def test_pages(samples, key, fact):
     @drive(samples)
     async def _(screen):

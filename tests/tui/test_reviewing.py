@@ -110,3 +110,16 @@ def test_a_decision_that_cannot_be_saved_is_shown(folder, monkeypatch):
         assert "Read-only file system" in screen.text
         await screen.press("escape")
         assert "reviewed 0/1" in screen.lines[0]
+
+
+def test_a_key_decides_only_what_the_reviewer_is_looking_at(folder):
+    folder.one_case(T, T | {"name": "Ida"}, {"name": "Ida", "n": 2, "tags": []})
+
+    @drive(folder, (160, 45))
+    async def _(screen):
+        await screen.press("]", "]", "i")
+        assert "a suspect is corrected, not decided" in screen.text
+        await screen.press("[", "r", "y", "[", "i")
+        assert "a field marked earlier keeps it real" in screen.text
+        await screen.press("/", *"nothing", "enter", "k", "g", "r")
+        assert "no case is selected" in screen.text

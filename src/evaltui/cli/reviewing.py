@@ -86,9 +86,10 @@ def correct(
     (key,) = review.outcome.cases
     detail = review.detail(key)
     review.correct(detail, requested_edit(detail, pointer, side, take, value))
-    say("\n".join(correction_preview(review.corrections.of(key))))
+    pending = review.corrections.of(key)
+    say("\n".join(correction_preview(pending)))
     if at_once:
-        review.write([key])
+        review.write([pending])
     say("Written." if at_once else "Pending. Write it with `evaltui corrections A B --write`.")
     warn([FIRST_FILE] * review.project.a_is_reference)
 
@@ -99,7 +100,12 @@ def correct(
 @click.option(
     "--patch", "action", flag_value="patch", help="Print them as a patch for `git apply`."
 )
-@click.option("--discard", "action", flag_value="discard", help="Drop them.")
+@click.option(
+    "--discard",
+    "action",
+    flag_value="discard",
+    help="Drop the stale ones or, if none is stale, all.",
+)
 @project_options
 def corrections(a: str, b: str, options: Options, action: str | None) -> None:
     """List the pending corrections, or write, export or drop them."""

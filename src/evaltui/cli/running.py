@@ -8,6 +8,7 @@ import click
 from evaltui.cli.options import PATH
 from evaltui.cli.output import progress_bar, say, warn
 from evaltui.model.errors import InputError
+from evaltui.model.values import fingerprint
 
 
 @click.command()
@@ -97,6 +98,7 @@ def run(
         "model": model or stored.get("model"),
         "prompt_version": prompt_version,
         "command": words,
+        "cases_hash": fingerprint([[*job.key, job.repeat] for job in planned]),
         "repeat": repeat,
     }
     texts = read_prompts(prompts or [home / path for path in stored.get("prompt", ())])

@@ -55,6 +55,7 @@ def show_review(a: str, b: str | None, options: Options, include_same: bool) -> 
         names = f"{review.project.a.info.name} -> {review.project.b.info.name}"
         lines = [f"{names}: {phrases.counts(review)}", *phrases.review_state(review)]
         lines += [f"saved in {review.journal.path}"] * bool(review.journal.actions)
+        lines += [f"an unfinished edit is kept in {draft}" for draft in app.drafts.values()]
         warn(review.warnings)
         write(f"{visible(line)}\n".encode() for line in lines)
 

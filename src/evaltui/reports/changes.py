@@ -4,21 +4,22 @@ from difflib import unified_diff
 from functools import reduce
 
 from evaltui.model.display import shorten
-from evaltui.model.paths import child, label
+from evaltui.model.paths import child, label, lookup
 from evaltui.model.records import RunInfo
 from evaltui.model.values import ABSENT, Json, equal, to_json
 from evaltui.review.corrections import Pending, differences
+from evaltui.review.edits import apply
 
 
-def value_changes(old: Json, new: Json) -> list[str]:
+def _change(path: str, old: Json, new: Json) -> str:
+    return f"{label(path)}: " + " -> ".join(shorten(to_json(value), 2_000) for value in (old, new))
+
+
+def value_changes(old: Json, new: Json, path: str = "") -> list[str]:
     if equal(old, new):
         return []
     found = [([], old, new)] if old is ABSENT else differences(old, new)
-    return sorted(
-        f"{label(reduce(child, route, ''))}: "
-        + " -> ".join(shorten(to_json(v), 300) for v in values)
-        for route, *values in found
-    )
+    return sorted(_change(reduce(child, route, path), *values) for route, *values in found)
 
 
 def prompt_diff(a: RunInfo, b: RunInfo) -> list[str]:
@@ -45,7 +46,14 @@ def correction_preview(pending: Pending) -> list[str]:
     if pending.is_stale:
         return [f"{pending.path}: changed on disk after it was corrected; it will not be written"]
     heading = f"{pending.path}{' (new file)' if pending.data is None else ''}"
-    return [
-        heading,
-        *(f"  {line}" for line in value_changes(pending.on_disk(), pending.corrected())),
-    ]
+    lines, value = [], pending.on_disk()
+    for edit in pending.edits:
+        old, new = lookup(value, edit.path), edit.value
+        is_resized = type(old) is type(new) is list and len(old) != len(new)
+        if edit.op == "set" and not is_resized:
+            lines += value_changes(old, new, edit.path)
+        else:  # by position, everything after an added or removed item would seem changed
+            sides = {"insert": (ABSENT, new), "delete": (old, ABSENT), "set": (old, new)}
+            lines.append(_change(edit.path, *sides[edit.op]))
+        value = apply(value, edit)
+    return [heading, *(f"  {line}" for line in lines)]

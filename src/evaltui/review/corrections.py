@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import takewhile
@@ -129,13 +130,17 @@ class Corrections:
         """Corrections that reached the file another way, as by `git apply`, wait no longer."""
         events = self._unsettled(key)
         if events and (data := self._read(key)) and events[-1]["base"] != state_of(data):
-            on_disk = fingerprint(parse_truth(data, str(self._truth.path(key))))
-            return [] if events[-1].get("value") == on_disk else events
+            with suppress(InputError):  # a broken file is simply a changed one
+                if events[-1].get("value") == fingerprint(parse_truth(data, "")):
+                    return []
         return events
 
     def of(self, key: CaseKey) -> Pending:
         data = self._read(key) if self._truth.has(key) or key in self._journal.by_case else None
         return Pending(key, self._truth.path(key), data, self._waiting(key))
+
+    def is_waiting(self, correction: Event) -> bool:
+        return correction in self._waiting(case_of(correction))
 
     def is_pending(self, key: CaseKey) -> bool:
         return bool(self._waiting(key))
@@ -208,7 +213,9 @@ class Corrections:
             )
             if state_of(data) != write[start] or state_of(restored) != write[end]:
                 raise InputError(
-                    "changed on disk since that write", "It was left as it is.", str(path)
+                    "changed on disk since that write",
+                    "It was left as it is. Undo again to go further back.",
+                    str(path),
                 )
             plans.append((key, self._writable(path), restored))
         for key, target, restored in plans:

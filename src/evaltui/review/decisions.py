@@ -1,5 +1,6 @@
 """Which decisions apply to a case now. Each is tied to the values that it judged."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from evaltui.comparison.causes import whole_case_reason
@@ -41,7 +42,7 @@ def targets(case: CaseResult) -> list[Target]:
 
 class CaseDecisions:
     def __init__(self, journal: Journal, case: CaseResult) -> None:
-        self._case = case
+        self.case = case
         events = journal.standing(case.key, "decision")
         self._exact = {(e["path"], e["expected"], e["actual"]): e for e in events}
         self._by_path = {event["path"]: event for event in events}
@@ -52,33 +53,33 @@ class CaseDecisions:
 
     def mark_of(self, field: FieldChange | None) -> str | None:
         """The mark on a moved field or, for None, on the whole case."""
-        if not self._exact or (field or self._case).fingerprint is None:
+        if not self._exact or (field or self.case).fingerprint is None:
             return None
-        event = self.of(field_target(field) if field else whole_target(self._case))
+        event = self.of(field_target(field) if field else whole_target(self.case))
         return event["as"] if event else None
 
-    @property
+    @cached_property
     def mark(self) -> str | None:
         """The gravest mark, once everything that needs one has one."""
         if not self._exact:
             return None
-        every = targets(self._case)
+        every = targets(self.case)
         events = [self.of(t) for t in [t for t in every if t.is_required] or every]
         marks: list[str] = [event["as"] for event in events if event]
         return max(marks, key=MARKS.index) if marks and len(marks) == len(events) else None
 
-    @property
+    @cached_property
     def reopened(self) -> str | None:
         """Why an earlier decision no longer holds."""
-        for target in targets(self._case) if self._exact and not self.mark else ():
+        for target in targets(self.case) if self._exact and not self.mark else ():
             if not self.of(target) and (old := self._by_path.get(target.path)):
                 side = "expected" if old["expected"] != target.fingerprint.expected else "actual"
                 what = "the case" if target.path == WHOLE_CASE else target.path or "the output"
                 return f"{old['by']} marked {what} {old['as']}, but its {side} value has changed"
         return None
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
-        current = (self.of(target) for target in targets(self._case)) if self._exact else ()
+        current = (self.of(target) for target in targets(self.case)) if self._exact else ()
         events = [*filter(None, current), *self._comments]
         return list(dict.fromkeys(f"{e['by']}: {e['note']}" for e in events if e.get("note")))

@@ -32,6 +32,7 @@ _REQUIRED: dict[str, dict[str, type]] = {
     "written": _CASE,
     "undo": {"of": str},
     "redo": {"of": str},
+    "keep": {"of": str},  # a write that could not be undone, and that undo now steps over
 }  # fmt: skip
 _MERGE_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 
@@ -52,6 +53,7 @@ class Journal:
         self._seen: set[bytes] = set()
         self._stamp: tuple[int, ...] = ()
         self._latest = ""
+        self.revision = 0  # rises whenever earlier events may have changed their standing
         self.refresh()
 
     def refresh(self) -> None:
@@ -64,6 +66,7 @@ class Journal:
         if not self._seen.issubset(lines):  # another branch was checked out
             for index in (self.actions, self.by_case, self.toggles, self._seen):
                 index.clear()
+            self.revision += 1
         for number, line in enumerate(lines, 1):
             if line and line not in self._seen and not line.startswith(_MERGE_MARKERS):
                 if event := self._parse(line, f"{self.path}:{number}"):
@@ -97,7 +100,8 @@ class Journal:
 
     def _take(self, event: Event) -> None:
         self._latest = max(self._latest, event["at"])
-        if event["type"] in ("undo", "redo"):
+        if event["type"] in ("undo", "redo", "keep"):
+            self.revision += 1
             if event["at"] >= self.toggles.get(event["of"], event)["at"]:
                 self.toggles[event["of"]] = event
         else:

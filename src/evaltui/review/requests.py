@@ -1,24 +1,27 @@
 """Turns `evaltui correct`'s arguments into an edit."""
 
 from json import JSONDecodeError
+from math import isfinite
 
 from evaltui.comparison.attempts import Attempt, worst
 from evaltui.comparison.cases import CaseDetail
 from evaltui.model.errors import InputError
 from evaltui.model.parsing import parse, position
 from evaltui.model.paths import label, lookup, parent, steps
-from evaltui.model.values import ABSENT, json_text
+from evaltui.model.values import ABSENT, json_text, leaves
 from evaltui.review.edits import Edit, put, take
 from evaltui.scoring.tree import Node
 
 
 def checked_json(text: str) -> str:
     try:
-        parse(text, unique_keys=True)
+        value = parse(text, unique_keys=True)
     except JSONDecodeError as error:
         raise InputError(
             f"not JSON: {position(error)}", 'Text needs its quotes, as in "text".'
         ) from None
+    if any(type(leaf) is float and not isfinite(leaf) for leaf in leaves(value)):
+        raise InputError("not JSON: it has no NaN or infinity", "Use null, or text in quotes.")
     return text
 
 
@@ -38,7 +41,7 @@ def requested_edit(
     if side != "expected":
         trail = _trail(detail, side, pointer, actual=True)
         if source == side:
-            return take(trail)
+            return _take_only(trail)
         if text:
             return put(trail, text)
         if trail[-1].expected is ABSENT:
@@ -47,13 +50,24 @@ def requested_edit(
             )
         pointer = trail[-1].path
     if source:
-        return take(_trail(detail, source, pointer, actual=False))
+        return _take_only(_trail(detail, source, pointer, actual=False))
     if text is None:
         return Edit("delete", pointer)
     holder = lookup(detail.expected, parent(pointer))
     if pointer and isinstance(holder, list) and steps(pointer)[-1] in ("-", str(len(holder))):
         return Edit("insert", f"{parent(pointer)}/{len(holder)}", text)
     return Edit("set", pointer, text)
+
+
+def _take_only(trail: list[Node]) -> Edit:
+    """A script cannot see that taking one field would remove or replace all that is around it."""
+    edit = take(trail)
+    if edit.op != "insert" and trail[-1].expected is not ABSENT and edit.path != trail[-1].path:
+        raise InputError(
+            f"that run has nothing like {label(edit.path)}, so all of that would change",
+            f"If you mean it, pass --path '{edit.path}'.",
+        )
+    return edit
 
 
 def _attempt(detail: CaseDetail, run: str) -> Attempt:

@@ -1,7 +1,7 @@
 """A comparison under review. The screen and the commands both act through this."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -20,6 +20,7 @@ from evaltui.review.corrections import Corrections, Pending
 from evaltui.review.decisions import CaseDecisions, Target, field_target, targets, whole_target
 from evaltui.review.edits import Edit
 from evaltui.review.journal import FILE_NAME, MARKS, Event, Journal, case_of
+from evaltui.review.undoing import redo_latest, undo_latest
 from evaltui.sources import audit
 from evaltui.sources.locate import open_project
 from evaltui.sources.project import Progress, Project
@@ -57,6 +58,7 @@ class Review:
         self.project, self.outcome, self.journal = project, outcome, journal
         self.corrections = Corrections(journal, project.truth)
         self._with_pending = with_pending
+        self._decisions: dict[CaseKey, tuple[tuple[int, int], CaseDecisions]] = {}
         self._decided: set[CaseKey] = set()
         self._rescore(one.key for one in self.corrections.pending() if with_pending)
         self._recount(journal.by_case)
@@ -88,7 +90,14 @@ class Review:
         return measure(self.outcome, self.project.prevalence)
 
     def decisions(self, case: CaseResult) -> CaseDecisions:
-        return CaseDecisions(self.journal, case)
+        if case.key not in self.journal.by_case:
+            return CaseDecisions(self.journal, case)
+        # A case's decisions change only with its own events, or with an undo or a redo.
+        stamp = (len(self.journal.by_case[case.key]), self.journal.revision)
+        known = self._decisions.get(case.key)
+        if known is None or known[0] != stamp or known[1].case is not case:
+            known = self._decisions[case.key] = (stamp, CaseDecisions(self.journal, case))
+        return known[1]
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -102,19 +111,19 @@ class Review:
         return Counter(filter(None, (self.decisions(case).mark for case in cases if case)))
 
     def gate(self, policy: Policy) -> GateResult:
-        latest: dict[CaseKey, CaseDecisions] = {}
-
         def is_excused(case: CaseResult, field: FieldChange | None) -> bool:
-            if case.key not in latest:
-                latest.clear()
-                latest[case.key] = self.decisions(case)
-            return latest[case.key].mark_of(field) in ("noise", "waived")
+            return self.decisions(case).mark_of(field) in ("noise", "waived")
 
         return run_gate(self.outcome, policy, is_excused)
 
-    def decide(self, case: CaseResult, mark: str, note: str = "") -> None:
+    def decide(
+        self, case: CaseResult, mark: str, note: str = "", *, rest_only: bool = False
+    ) -> None:
+        """With `rest_only`, a partly decided case keeps the decisions that it has."""
         if not (found := targets(case)):
             raise InputError(f"{case.key} did not move, so there is nothing to decide")
+        if rest_only and not (decisions := self.decisions(case)).mark:
+            found = [target for target in found if not decisions.of(target)]
         self._decide([(case.key, target) for target in found], mark, note)
 
     def cause_targets(
@@ -125,7 +134,8 @@ class Review:
         for key, fields in members.items():
             case = self.outcome.cases[key]
             # A correction may have rescored the case since the cause was listed.
-            found += [(key, field_target(field)) for field in fields if field in case.fields]
+            current = set(case.fields)
+            found += [(key, field_target(field)) for field in fields if field in current]
             found += [(key, whole_target(case))] if case.fingerprint and not fields else []
         return found
 
@@ -168,78 +178,58 @@ class Review:
             self.corrections.add(detail.result.key, edit, detail.expected)
         self._rescore([detail.result.key])
 
-    def write(self, keys: Iterable[CaseKey] | None = None) -> list[Pending]:
-        """Write the pending corrections, of these cases or of all."""
-        with self.journal.editing():
-            pending = self._pending(keys)
-            self.corrections.write(pending)
-        self._rescore(one.key for one in pending)
-        return pending
+    def write(self, shown: list[Pending] | None = None) -> list[Pending]:
+        """Write the corrections that were shown, or all that are pending."""
+        return self._settle(self.corrections.write, shown)
 
-    def discard(self, keys: Iterable[CaseKey] | None = None) -> list[Pending]:
-        with self.journal.editing():
-            pending = self._pending(keys)
-            self.corrections.discard(pending)
-        self._rescore(one.key for one in pending)
-        return pending
+    def discard(self, shown: list[Pending] | None = None) -> list[Pending]:
+        """Drop the stale corrections or, if none is stale, all of them."""
+        pending = self.corrections.pending() if shown is None else shown
+        return self._settle(
+            self.corrections.discard, [one for one in pending if one.is_stale] or pending
+        )
 
-    def _pending(self, keys: Iterable[CaseKey] | None) -> list[Pending]:
-        wanted = None if keys is None else set(keys)
-        pending = [one for one in self.corrections.pending() if wanted is None or one.key in wanted]
-        if not pending:
-            raise InputError("no correction is pending")
+    def _settle(
+        self, action: Callable[[list[Pending]], None], shown: list[Pending] | None
+    ) -> list[Pending]:
+        with self.journal.editing():
+            pending = (
+                self.corrections.pending()
+                if shown is None
+                else [self.corrections.of(one.key) for one in shown]
+            )
+            if not pending:
+                raise InputError("no correction is pending")
+            if shown is not None and [one.events for one in pending] != [
+                one.events for one in shown
+            ]:
+                raise InputError("the pending corrections changed meanwhile", "Look at them again.")
+            action(pending)
+        self._rescore(one.key for one in pending)
         return pending
 
     def undo(self) -> tuple[str, CaseKey]:
         """Take back this reviewer's latest action, even one from before a restart."""
         with self.journal.editing():
-            mine = [e for e in self._my_actions() if not self.journal.is_undone(e[0]["action"])]
-            if not mine:
-                raise InputError("nothing to undo")
-            return self._toggle("undo", max(mine, key=lambda events: events[0]["at"]))
+            return self._describe(undo_latest(self.journal, self.corrections))
 
     def redo(self) -> tuple[str, CaseKey]:
         with self.journal.editing():
-            mine, toggles = self._my_actions(), self.journal.toggles
-            newest = max((events[0]["at"] for events in mine), default="")
-            undone = [
-                (toggles[events[0]["action"]]["at"], index)
-                for index, events in enumerate(mine)
-                if self.journal.is_undone(events[0]["action"])
-            ]
-            if not undone or max(undone)[0] < newest:
-                raise InputError("nothing to redo")
-            return self._toggle("redo", mine[max(undone)[1]])
+            return self._describe(redo_latest(self.journal, self.corrections))
 
-    def _my_actions(self) -> list[list[Event]]:
-        actions = (
-            [
-                e
-                for e in events
-                if e["type"] != "written"
-                and (e["type"] != "write" or self.corrections.took_effect(e))
-            ]
-            for events in self.journal.actions.values()
-            if events[0]["by"] == self.journal.reviewer
-        )
-        return [events for events in actions if events]
-
-    def _toggle(self, kind: str, events: list[Event]) -> tuple[str, CaseKey]:
-        first = events[0]
-        keys = list(dict.fromkeys(map(case_of, events)))
-        if first["type"] == "write":
-            self.corrections.replay(events, backwards=kind == "undo")
-        self.journal.append([{"type": kind, "of": first["action"]}])
-        if first["type"] in ("decision", "comment"):
-            self._recount(keys)
-        else:
-            self._rescore(keys)
+    def _describe(self, events: list[Event]) -> tuple[str, CaseKey]:
+        """Catch up with an undo or a redo, and say what it was."""
+        first, keys = events[0], list(dict.fromkeys(map(case_of, events)))
+        (self._recount if first["type"] in ("decision", "comment") else self._rescore)(keys)
         what = f"'{first['as']}'" if first["type"] == "decision" else f"the {first['type']}"
-        return f"{what} on {keys[0] if len(keys) == 1 else count(len(keys), 'case')}", keys[0]
+        what += f" on {keys[0] if len(keys) == 1 else count(len(keys), 'case')}"
+        is_pending = first["type"] == "write" and self.corrections.is_pending(keys[0])
+        return what + "; its corrections are pending again" * is_pending, keys[0]
 
     def _rescore(self, keys: Iterable[CaseKey]) -> None:
         for key in keys:
             if key in self.outcome.cases:
+                self.project.truth.refresh(key)
                 self.outcome.replace(self.detail(key).result)
                 self.__dict__.pop("statistics", None)
                 self._recount([key])

@@ -21,7 +21,8 @@ _FIXED = {
     "prompts": "the prompts",
     "command": "the command",
     "model": "the model",
-    "repeat": "--repeat",
+    "prompt_version": "the prompt version",
+    "cases_hash": "the set of cases",
 }
 
 

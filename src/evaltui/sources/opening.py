@@ -56,6 +56,8 @@ def open_run(given: str, mapping: Mapping, truth: Truth) -> list[Opened]:
     name = folder.resolve().name if folder else files.stem(path)
     meta = _details(folder) if folder else {}
     opened = Opened(RunInfo(name, given, "", meta, _prompts(folder) if folder else {}))
+    if meta.get("finished") is False:
+        opened.warnings.append(f"{given}: this run is unfinished; `evaltui run` can resume it")
     logs, formats, loose = _read_files(path, opened, truth)
     if logs:
         return _from_logs(opened, logs, formats, column)

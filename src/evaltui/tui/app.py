@@ -42,6 +42,7 @@ class ReviewApp(BaseApp):
         super().__init__()
         self.review: Review | None = None
         self.consult = consult
+        self.drafts: dict[object, str] = {}  # files of $EDITOR text that was not accepted
         self._load = load
         self._first_view = first_view
         self._loading = LoadingScreen()

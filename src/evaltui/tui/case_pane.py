@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Event, Lock
 from typing import NamedTuple
 
@@ -28,6 +28,12 @@ from evaltui.tui.lines import Bar, Lines, wrap
 
 # A case that is ready within this many seconds appears with no placeholder in between.
 _PATIENCE = 0.05
+
+_WORTH_WORKING_AHEAD = 500  # lines
+
+
+def _ignore(_: object) -> None:
+    """A fault in a case that is not shown yet is reported when it is."""
 
 
 class Wish(NamedTuple):
@@ -58,6 +64,8 @@ class CasePane(Vertical):
         self._why = Bar(self._why_lines, "why")
         self._drawn: _Drawn | None = None
         self._notice = ""
+        self.problem = False  # the case could not be read
+        self._upcoming: CaseKey | None = None
         self._focus: list[FieldChange] = []
         self._busy = Lock()
         self.use(review)
@@ -82,8 +90,14 @@ class CasePane(Vertical):
     def row(self) -> Row:
         return self.view.rows[self.cursor]
 
-    def show(self, key: CaseKey | None, focus: list[FieldChange], notice: str = "") -> None:
-        self._focus, self._notice = focus, notice
+    def show(
+        self,
+        key: CaseKey | None,
+        focus: list[FieldChange],
+        notice: str = "",
+        upcoming: CaseKey | None = None,
+    ) -> None:
+        self._focus, self._notice, self._upcoming = focus, notice, upcoming
         self._request(self.wish._replace(key=key, repeat=None), keep_place=False)
 
     def change(self, wish: Wish) -> None:
@@ -98,6 +112,7 @@ class CasePane(Vertical):
     def _request(self, wish: Wish, *, keep_place: bool) -> None:
         node = self.row.node if keep_place and self._drawn else None
         self.wish = wish = wish._replace(width=painting.side_width(self.diff.width))
+        self.problem = False
         self._take(None)
         if wish.key is None:
             return
@@ -111,9 +126,18 @@ class CasePane(Vertical):
             finally:
                 ready.set()
 
+        def work_ahead() -> None:
+            """A slow case is likely followed by another, which can be ready before it is wanted."""
+            if self.wish is wish and self._upcoming:
+                with self._busy:
+                    draw(wish._replace(key=self._upcoming, repeat=None))
+
         def arrive(_: None = None) -> None:
             if self.wish is wish and results and self._drawn is None:
                 self._take(results[0], node.path if node else None)
+                if len(results[0].lines) > _WORTH_WORKING_AHEAD:
+                    later = partial(self._app.in_background, work_ahead, _ignore, _ignore)
+                    self.set_timer(0.2, later)
 
         self._app.in_background(work, arrive, self._on_failure(wish))
         ready.wait(_PATIENCE)
@@ -122,6 +146,7 @@ class CasePane(Vertical):
     def _on_failure(self, wish: Wish) -> Callable[[InputError | OSError], None]:
         def failed(error: InputError | OSError) -> None:
             if self.wish is wish:
+                self.problem = True
                 self._notice = describe(error).replace("\n", ". ") + " R reloads."
                 self._take(None)
 

@@ -14,7 +14,7 @@ from evaltui.model.display import HIDDEN, count
 from evaltui.model.errors import InputError, describe
 from evaltui.model.parsing import parse
 from evaltui.model.paths import child, label
-from evaltui.model.values import ABSENT, Json, equal, json_text, to_json
+from evaltui.model.values import ABSENT, Json, equal, fingerprint, json_text, to_json
 from evaltui.reports import phrases
 from evaltui.reports.case_view import Baseline
 from evaltui.reports.changes import correction_preview
@@ -131,14 +131,15 @@ def delete(desk: Desk) -> None:
 
 
 def edit_whole(desk: Desk) -> None:
-    view, name = desk.pane.view, str(desk.case.key)
+    view, drafts = desk.pane.view, desk.host.drafts
     expected = view.detail.expected
-    if name not in desk.drafts:
+    name = (desk.case.key, fingerprint(expected))  # a draft of an older value would undo newer work
+    if name not in drafts:
         start = view.attempt.value if expected is ABSENT and view.attempt else expected
-        handle, desk.drafts[name] = tempfile.mkstemp(prefix="evaltui-", suffix=".json")
+        handle, drafts[name] = tempfile.mkstemp(prefix="evaltui-", suffix=".json")
         with os.fdopen(handle, "w", encoding="utf-8", errors="backslashreplace") as file:
             file.write(to_json(None if start is ABSENT else start, indent=2) + "\n")
-    draft = Path(desk.drafts[name])
+    draft = Path(drafts[name])
     _run_editor(desk, draft)
     try:
         text = files.read_text(draft)
@@ -151,7 +152,7 @@ def edit_whole(desk: Desk) -> None:
         desk.say("Nothing changed", "")
     else:
         _correct(desk, Edit("set", "", json_text(value)))
-    Path(desk.drafts.pop(name)).unlink()
+    Path(drafts.pop(name)).unlink()
 
 
 def _run_editor(desk: Desk, draft: Path) -> None:
@@ -183,8 +184,7 @@ def preview(desk: Desk) -> None:
     review.journal.refresh()
     if not (pending := review.corrections.pending()):
         raise InputError("no correction is pending")
-    keys = [one.key for one in pending]
-    stale = [one.key for one in pending if one.is_stale]
+    stale = any(one.is_stale for one in pending)
 
     def finish(action: Callable[[], str]) -> Callable[[], None]:
         def run() -> None:
@@ -200,9 +200,9 @@ def preview(desk: Desk) -> None:
         path.write_bytes(make_patch(pending, review.project.truth.root))
         return f"Saved {path}, for git apply"
 
-    write = finish(lambda: f"Wrote {count(len(review.write(keys)), 'truth file')}. u undoes it.")
+    write = finish(lambda: f"Wrote {count(len(review.write(pending)), 'truth file')}. u undoes it.")
     discard = finish(
-        lambda: f"Dropped the corrections to {count(len(review.discard(stale or keys)), 'case')}"
+        lambda: f"Dropped the corrections to {count(len(review.discard(pending)), 'case')}"
     )
     lines = [
         line((text, "" if text.startswith(" ") else "bold"))

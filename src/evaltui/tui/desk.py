@@ -49,7 +49,6 @@ class Desk(KeyScreen):
         self.listing = Listing(review, view)
         self.pane = CasePane(app, review)
         self.in_diff = False
-        self.drafts: dict[str, str] = {}  # $EDITOR text that was not accepted, by case
         self._handlers = handlers
         self._message: Text | None = None
         self._facts: list[tuple[str, str]] = []
@@ -144,7 +143,7 @@ class Desk(KeyScreen):
         before = self.listing.cursor
         self.listing.move(step)
         if self.listing.cursor != before:
-            self.show_current()
+            self.follow_cursor()
 
     def focus_diff(self, in_diff: bool) -> None:
         self.in_diff = in_diff
@@ -158,15 +157,22 @@ class Desk(KeyScreen):
         self.focus_diff(False)
         self.show_current()
 
-    def show_current(self) -> None:
-        if entry := self.listing.current:
-            self.pane.show(entry.case_key, self.listing.fields_in_focus(entry))
-        else:
-            notice = (
-                "Nothing matches the filter. Escape clears it." if self.listing.filter else None
+    def follow_cursor(self) -> None:
+        """Show the case under the cursor. Only the list's two changed rows are drawn again."""
+        listing = self.listing
+        if entry := listing.current:
+            self.pane.show(
+                entry.case_key, listing.fields_in_focus(entry), upcoming=listing.upcoming
             )
-            self.pane.show(None, [], notice or _EMPTY.get(self.listing.view, ""))
+        else:
+            notice = "Nothing matches the filter. Escape clears it." if listing.filter else None
+            self.pane.show(None, [], notice or _EMPTY.get(listing.view, ""))
+        self._cases.select(range(listing.cursor, listing.cursor + bool(entry)), context=2)
+        self._header.refresh()
+
+    def show_current(self) -> None:
         self.redraw()
+        self.follow_cursor()
 
     def rescored(self) -> None:
         """Show the ground truth's new state, with both cursors where they were."""

@@ -35,7 +35,7 @@ def _help(desk: Desk) -> None:
     for title, group in GROUPS.items():
         lines += [
             line((title, "bold")),
-            *(line((f"  {k.names:<12}", "cyan"), k.description) for k in group),
+            *(line((f"  {k.names:<14}", "cyan"), k.description) for k in group),
             Text(),
         ]
     marks = "  ! wrong   ? unsure   . noise   - missing   + extra   ~ not scored   ✓ fixed"

@@ -1,13 +1,14 @@
 """Widgets that draw only the lines on screen, so that size does not slow them."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
+from rich.text import Span, Text
 from textual import events
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -17,12 +18,16 @@ from evaltui.reports.layout import breaks
 
 
 def to_strip(text: Text, base: Style, width: int, console: Console) -> Strip:
-    if text.cell_len > width:
-        text = text.copy()
-        text.truncate(width, overflow="ellipsis")
+    return _strip(text.plain, tuple(text.spans), base, width, console)
+
+
+# The same object for the same line, so that Textual's own caches hit too.
+@lru_cache(maxsize=1024)
+def _strip(plain: str, spans: tuple[Span, ...], base: Style, width: int, console: Console) -> Strip:
+    text = Text(plain, spans=list(spans))
+    text.truncate(width, overflow="ellipsis")
     # Every segment gets a style: one without crashes under NO_COLOR.
-    segments = Segment.apply_style(text.render(console), base)
-    return Strip(segments).adjust_cell_length(width, base)
+    return Strip(Segment.apply_style(text.render(console), base)).adjust_cell_length(width, base)
 
 
 def wrap(lines: Sequence[Text], width: int) -> list[Text]:
@@ -41,15 +46,15 @@ class Bar(Widget):
     def __init__(self, draw: Callable[[int], list[Text]], id: str | None = None) -> None:
         super().__init__(id=id)
         self._draw = draw
+        self._lines: list[Text] = []
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._lines = self._draw(self.size.width)
+        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        lines = self._draw(self.size.width)
-        return to_strip(
-            lines[y] if y < len(lines) else Text(),
-            self.rich_style,
-            self.size.width,
-            self.app.console,
-        )
+        text = self._lines[y] if y < len(self._lines) else Text()
+        return to_strip(text, self.rich_style, self.size.width, self.app.console)
 
 
 class Lines(ScrollView, can_focus=False):
@@ -69,36 +74,49 @@ class Lines(ScrollView, can_focus=False):
         self.count = 0
         self.selected = range(0)
         self.is_active = True
+        self._paint = (1, Style(), Style())
 
     @property
     def width(self) -> int:
         return max(1, self.scrollable_content_region.width)
 
     def show(self, count: int) -> None:
+        """The lines have changed."""
         self.count = count
-        self.virtual_size = Size(0, count)
+        if self.virtual_size.height != count:
+            # Assigning the size would lay out the whole screen, and only the scrollbar needs it.
+            self.set_reactive(Widget.virtual_size, Size(0, count))
+            if self.is_mounted:
+                self.vertical_scrollbar.window_virtual_size = count
         self.refresh()
 
     def select(self, lines: range, context: int = 1) -> None:
         """Mark these lines and bring them into view, their start first."""
-        self.selected = lines
         height = self.size.height
+        for changed in (self.selected, lines):
+            top = round(self.scroll_y)
+            first, last = max(changed.start, top), min(changed.stop, top + height)
+            if first < last:
+                self.refresh_lines(first, last - first)
+        self.selected = lines
         context = min(context, max(0, (height - 1) // 2))
         top = max(round(self.scroll_y), min(lines.stop + context, self.count) - height)
         self.go_to(min(top, lines.start - (context if len(lines) + context <= height else 0)))
-        self.refresh()
 
     def go_to(self, top: float) -> None:
         self.scroll_target_y = self.scroll_y = max(0, min(top, self.count - self.size.height))
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        base = self.rich_style
+        shades = ("#1f3a57", "#262b31") if self.app.current_theme.dark else ("#b9d5f2", "#d0d4d8")
+        shade = Style() if self.app.no_color else Style(bgcolor=shades[not self.is_active])
+        self._paint = (self.width, base, base + shade)
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        index, base = y + round(self.scroll_y), self.rich_style
-        if index in self.selected and not self.app.no_color:
-            theme = self.app.current_theme
-            shades = ("#1f3a57", "#262b31") if theme.dark else ("#b9d5f2", "#d0d4d8")
-            base += Style(bgcolor=shades[not self.is_active])
-        text = self._draw(index, self.width) if index < self.count else Text()
-        return to_strip(text, base, self.width, self.app.console)
+        index, (width, base, shaded) = y + round(self.scroll_y), self._paint
+        text = self._draw(index, width) if index < self.count else Text()
+        return to_strip(text, shaded if index in self.selected else base, width, self.app.console)
 
     def on_click(self, event: events.Click) -> None:
         if (index := event.y + round(self.scroll_y)) < self.count:

@@ -45,6 +45,12 @@ class Listing:
     def current(self) -> Entry | None:
         return self.entries[self.cursor] if self.entries else None
 
+    @property
+    def upcoming(self) -> CaseKey | None:
+        """The case that is likely to be shown next."""
+        ahead = (entry.case_key for entry in self.entries[self.cursor + 1 : self.cursor + 4])
+        return next(filter(None, ahead), None)
+
     def rebuild(self, keep: CaseKey | None = None) -> None:
         self.entries = list(self._causes() if self.view == "causes" else self._cases())
         self.cursor = 0
@@ -54,7 +60,8 @@ class Listing:
 
     def _causes(self) -> Iterator[Entry]:
         for cause in self.review.outcome.causes:
-            if self._wanted(f"{cause.status} {cause.check} {phrases.cause_line(cause)}"):
+            cases = " ".join(key.case for key in cause.members) if self.filter else ""
+            if self._wanted(f"{cause.status} {cause.check} {phrases.cause_line(cause)} {cases}"):
                 yield Entry(cause.check, cause=cause)
 
     def _cases(self) -> Iterator[Entry]:
@@ -91,6 +98,8 @@ class Listing:
 
     def move(self, step: int) -> None:
         """Headings are stepped over."""
+        if not self.entries:
+            return
         target = max(0, min(self.cursor + step, len(self.entries) - 1))
         onward = range(target, len(self.entries))
         for index in onward if step >= 0 else chain(range(target, -1, -1), onward):

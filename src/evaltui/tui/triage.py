@@ -12,9 +12,15 @@ from evaltui.tui.listing import Entry
 def decide(desk: Desk, mark: str) -> None:
     case, entry = desk.case, desk.listing.current
     assert entry is not None
+    if desk.listing.view == "suspects":
+        raise InputError("a suspect is corrected, not decided: a takes the runs' value")
+    if desk.pane.problem:
+        raise InputError("this case could not be read, so it cannot be decided; R reloads")
     if (cause := entry.cause) is None:
-        desk.review.decide(case, mark)
-        _move_on(desk, f"Marked {case.key} {mark}")
+        desk.review.decide(case, mark, rest_only=True)
+        result = desk.review.decisions(case).mark
+        kept = f"; a field marked earlier keeps it {result}" * (result != mark)
+        _move_on(desk, f"Marked {case.key} {mark}{kept}")
         return
 
     def decide_cause() -> None:
@@ -24,9 +30,8 @@ def decide(desk: Desk, mark: str) -> None:
     if entry.key:
         decide_cause()
         return
-    size = f"{count(cause.fields, 'field')} in " * bool(cause.fields) + count(
-        len(cause.members), "case"
-    )
+    keys = [key for key, _ in desk.review.cause_targets(cause)]
+    size = f"{count(len(keys), 'field')} in " * bool(cause.fields) + count(len(set(keys)), "case")
     question = f"Mark {size} as {mark}?\n{cause.check} {phrases.cause_line(cause)}"
     desk.host.open(Confirm(question, lambda: desk.attempt(decide_cause)))
 
@@ -48,7 +53,7 @@ def _move_on(desk: Desk, message: str) -> None:
         lambda e: _is_open(desk, e, NEEDS_DECISION)
     ):
         listing.advance(lambda e: _is_open(desk, e, moved), wrap=False)
-    desk.show_current()
+    (desk.show_current if listing.view == "causes" else desk.follow_cursor)()
     decided, needed = desk.review.progress
     desk.say(message + (". Everything is reviewed." if needed and decided == needed else ""))
 

@@ -123,22 +123,24 @@ _READERS: tuple[tuple[str, Reader], ...] = (
             _bare(r"(?:IBAN:? ?)?((?-i:[A-Z]{2}\d\d ?[A-Z\d]{4})(?: ?\d{4}){2,6}(?: ?\d{1,3})?)"),
             _bare(r"(?:mailto:)?([\w.+-]+@[\w-]+(?:\.[\w-]+)+)", drop=_NOTHING),
             _bare(
-                r"([a-z\d][a-z\d ./-]{4,30})",
-                named="vat tax tin ein ssn nif cif cpf cnpj siret siren abn card ean upc gtin"
-                " bic swift postcode postal zip plate sort container awb tracking",
-                drop="[ ./-]",
-            ),
-            _bare(
                 r"(?:v|version )?(\d+(?:\.\d+){1,3}(?:-[\w.]+)?)",
                 named="version release",
                 drop=_NOTHING,
             ),
             _bare(r"([a-z]{2,3}[_-][a-z]{2,4})", named="locale language lang", drop="[_-]"),
             _bare(r"((?-i:[A-Z]{2}) ?\d[\d ,/]{5,16}(?:[abc]\d?)?)", named="patent", drop="[ ,/]"),
+            _bare(r"(\d\d[ -]?\d\d[ -]?\d\d)", named="sort bsb"),
             _ip_address,
         )
     ),
     ("URL form", _url),
+)
+# With a letter, or too long and too whole to be an amount: a field named tax may hold either.
+_registered_number = _bare(
+    r"(?=.*[a-z]|(?:\D*\d){8})(?![\d ]*\.\d{1,4}$)([a-z\d][a-z\d ./-]{4,30})",
+    named="vat tax tin ein ssn nif cif cpf cnpj siret siren abn card ean upc gtin bic swift"
+    " postcode postal zip plate container awb tracking",
+    drop=r"[ /-]|\.(?!\d\d? ?[A-Za-z]*$)",
 )
 _MAX_LENGTH = 500
 
@@ -158,7 +160,13 @@ def compare_identifiers(expected: str, actual: str, field: frozenset[str]) -> Ca
         if name == "phone format" and _same_line(one, other):
             return UNSURE, "country code"
         return WRONG, "identifier" if _digits(one) == _digits(other) else "digits"
-    return None
+    # Too loose a shape to prove a difference, so only a match counts.
+    number = _registered_number(left, field)
+    return (
+        (NOISE, "identifier form")
+        if number and number == _registered_number(right, field)
+        else None
+    )
 
 
 def _unwrapped(text: str) -> str:

@@ -26,7 +26,6 @@ UNIT_NAMES = _spellings(
     kWh kilowatt-hours kilowatt_hours; ha hectare hectares; t tonne tonnes; mi mile miles;
     in inch inches; kcal kilocalories; Ω ohm ohms; weeks wks; months mos; mph mi/h; pcs pieces;
     m3 cubic_metres cubic_meters cbm; TB terabytes; kB kilobytes; K kelvin; rpm r/min;
-   
     °C degrees_celsius degrees_c deg_c degc; °F degrees_fahrenheit degrees_f deg_f;
     ° degrees; m2 sqm sq_m square_metres square_meters; sqft sq_ft sq._ft square_feet ft2"""
 )

@@ -81,7 +81,9 @@ def _judge(expected: str, actual: str, rule: FieldRule) -> Judgement:
 
     findings = _compare_words(pair, one, other, rule)
     surface = one, other
-    if _unexplained(findings) or "(" in expected[:2] + actual[:2]:  # brackets may be a sign
+    is_regrouped = any(finding.reason == "word boundary" for finding in findings)
+    may_be_signed = "(" in expected[:2] + actual[:2]
+    if (_unexplained(findings) or may_be_signed) and not is_regrouped:
         before, known = len(pair.applied), _unexplained(findings)
         pair.normalize(pipeline.IDENTIFIER_SPELLING if rule.is_identifier else pipeline.SPELLING)
         if len(pair.applied) > before:
