@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from evaltui.comparison.results import RANK, CaseResult, FieldChange, Status
 from evaltui.model.records import CaseKey
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Cause:
     check: str
     pattern: str
@@ -16,6 +17,12 @@ class Cause:
     status: Status
     # Each case with its fields of this cause; none where the whole case is meant.
     members: dict[CaseKey, list[FieldChange]]
+
+    @cached_property
+    def regressions(self) -> int:
+        """In how many of its cases it broke what A had right."""
+        broke = (any(f.change is Status.REGRESSED for f in own) for own in self.members.values())
+        return sum(broke)
 
     @property
     def fields(self) -> int:

@@ -157,6 +157,7 @@ def _cause(cause: Cause) -> Object:
         "reason": cause.reason,
         "status": cause.status.value,
         "count": len(cause.members),
+        "regressions": cause.regressions,
         "fields": cause.fields,
         "cases": sorted(key.case for key in cause.members),
     }

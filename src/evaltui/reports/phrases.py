@@ -105,7 +105,8 @@ def field_line(field: FieldChange) -> str:
 
 def cause_line(cause: Cause) -> str:
     was = "in A, " if cause.status is Status.IMPROVED and cause.fields else ""
-    return f"{label(cause.pattern)}: {was}{cause.reason}"
+    new = f" ({cause.regressions} new)" if 0 < cause.regressions < len(cause.members) else ""
+    return f"{label(cause.pattern)}: {was}{cause.reason}{new}"
 
 
 def _tool_scores(a: Side | None, b: Side | None) -> str:

@@ -1,10 +1,13 @@
 """How the header, the list's rows and the diff's lines look."""
 
+import re
+
+from rapidfuzz.distance import Prefix
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from evaltui.comparison.results import Status
-from evaltui.model.display import visible
+from evaltui.model.display import shorten, visible
 from evaltui.reports import phrases
 from evaltui.reports.layout import Line
 from evaltui.reports.rows import segments
@@ -35,9 +38,12 @@ def _spread(left: Text, right: Text, width: int, fill: str = " ") -> Text:
     return Text.assemble(left, (fill * (width - left.cell_len - right.cell_len), "dim"), right)
 
 
-def _ending(text: str, width: int) -> str:
-    """Runs' names tend to differ at their ends."""
-    return text if len(text) <= width else "…" + text[1 - width :]
+def _short_names(a: str, b: str, width: int) -> list[str]:
+    """Where room is short, the words that both names begin with go first."""
+    if max(len(a), len(b)) > width:
+        shared = re.sub(r"[^\W_]*$", "", a[: Prefix.similarity(a, b)])
+        a, b = a.removeprefix(shared) or a, b.removeprefix(shared) or b
+    return [shorten(name, width) for name in (a, b)]
 
 
 def header(review: Review, width: int) -> Text:
@@ -49,7 +55,7 @@ def header(review: Review, width: int) -> Text:
     decided, needed = review.progress
     progress = line((f"reviewed {decided:,}/{needed:,} ", "green" if decided == needed else "bold"))
     room = max(6, (width - progress.cell_len - sum(len(text) for text, _ in counts) - 6) // 2)
-    a, b = (_ending(run.info.name, room) for run in (review.project.a, review.project.b))
+    a, b = _short_names(review.project.a.info.name, review.project.b.info.name, room)
     return _spread(
         line((f" {a} → {b}", "bold"), *counts or [("  nothing moved", "")]), progress, width
     )

@@ -133,6 +133,7 @@ LETTERS = (
          "⋅": "·", "∙": "·", "∗": "*", "∶": ":", "№": "No.",
          "♯": "#", "♭": "b", "ş": "ș", "ţ": "ț"},
     ),
+    Rewrite("look-alikes", r"\([cC]\)(?= ?[12]\d{3})", "©", needs=r"\([cC]"),
     Rewrite("trademark signs", r"[™®]|(?<=[a-z])\((?:TM|R)\)", ""),
     Rewrite(
         "digits of other scripts",

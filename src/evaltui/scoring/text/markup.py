@@ -219,7 +219,8 @@ def _citation(match: Match) -> str:
 
 CITATIONS = Rewrite(
     "citation markers",
-    rf" ?(?:\[\^?{_NUMBERS}\](?:,? ?\[{_NUMBERS}\]){{0,12}}|\[citation needed\]"
+    r"(?<=[.,;])(?:\[(?:[a-e]|note \d)\])+(?:\[\d{1,3}\])*"
+    rf"| ?(?:\[\^?{_NUMBERS}\](?:,? ?\[{_NUMBERS}\]){{0,12}}|\[citation needed\]"
     rf"|\[\d[\d:]*†[^\[\]]{{1,80}}\]"
     rf"|\({_AUTHOR_YEAR}(?:; {_AUTHOR_YEAR}){{0,12}}\)|\\cite[pt]?\{{[^{{}}]{{1,200}}\}})"
     rf"|(?<![{SUPERSCRIPTS}{SUBSCRIPTS}])(?:{_RAISED}(?![⁺⁻{SUPERSCRIPTS}]),?[*†‡]*"
