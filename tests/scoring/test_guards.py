@@ -109,6 +109,7 @@ def test_a_title_takes_no_neighbours():
         ("firmware", "4.10", "4.1"),
         ("gain", "(8,040)", "8,040"),
         ("order", "twenty four-metre piles", "twenty-four metre piles"),
+        ("flux", "Peak flux 3 mJy", "Peak flux 3 MJy"),
         ("chord", "CM7", "Cm7"),
     ],
 )

@@ -87,7 +87,7 @@ class Review:
     def statistics(self) -> "Statistics":
         from evaltui.comparison.statistics import measure  # numpy
 
-        return measure(self.outcome, self.project.prevalence)
+        return measure(self.outcome, self.project.prevalence, self.project.spread)
 
     def decisions(self, case: CaseResult) -> CaseDecisions:
         if case.key not in self.journal.by_case:

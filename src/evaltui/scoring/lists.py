@@ -14,6 +14,7 @@ from evaltui.scoring.profile import Slot
 from evaltui.scoring.rules import FieldRule
 from evaltui.scoring.verdicts import WRONG
 
+_SHORT_LIST = 12
 _JUDGE_ALL_UP_TO = 36  # pairs
 _COMPARE_ALL_UP_TO = 10_000
 _CANDIDATES = 3
@@ -41,6 +42,14 @@ def pair_items(expected: list[Json], actual: list[Json], slot: Slot) -> Pairing:
     rule = slot.rule
     if rule.ordered or (len(expected) == len(actual) == 1 and not rule.match_key):
         return Pairing({n: n for n in range(min(len(expected), len(actual)))}, False)
+    if len(expected) == len(actual) <= _SHORT_LIST and not rule.match_key:
+        # The commonest case by far: the same items, some of them retyped or moved.
+        places = {_letters(item): index for index, item in enumerate(actual)}
+        partners = {
+            index: places.pop(_letters(item) or b"", -1) for index, item in enumerate(expected)
+        }
+        if -1 not in partners.values():
+            return Pairing(partners, False)
     matcher = _Matcher(expected, actual, slot.item)
     matcher.by_key(identity)
     key = rule.match_key if any(type(v) is dict and rule.match_key in v for v in expected) else None
@@ -70,7 +79,7 @@ def _text(value: Json) -> str:
     if type(value) is str:
         return value
     if type(value) is dict:
-        return " ".join([_text(value[key]) for key in sorted(value)])
+        return " ".join([v if type(v := value[key]) is str else _text(v) for key in sorted(value)])
     return " ".join(sorted(map(_text, value))) if type(value) is list else str(value)
 
 

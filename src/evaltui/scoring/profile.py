@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 from evaltui.model.paths import child
 from evaltui.model.values import CONTAINERS, Json
 from evaltui.scoring.kinds import infer_rule
-from evaltui.scoring.rules import ConfiguredRule, FieldRule
+from evaltui.scoring.rules import ConfiguredRule, FieldRule, settings_for
 
 # Kinds are inferred from this many expected values, so a large check is not read twice.
 SAMPLE_CASES = 100
 _MAX_LAYOUTS = 256
-_LIST_SETTINGS = ("ordered", "match_key")
 
 
 class Slot:
@@ -82,16 +81,7 @@ class Profile:
             self.root.learn(value, sample=True)
 
     def settings_for(self, pattern: str) -> dict[str, Any]:
-        settings: dict[str, Any] = {}
-        for rule in self._rules:
-            if rule.covers(self.check, pattern):
-                exact = rule.covers(self.check, pattern, exactly=True)
-                settings |= {
-                    key: value
-                    for key, value in rule.settings.items()
-                    if exact or key not in _LIST_SETTINGS
-                }
-        return settings
+        return settings_for(self._rules, self.check, pattern)
 
     def has_in_truth(self, slot: Slot) -> bool:
         """Whether any expected value of the check has this path. The rest is read only if asked."""

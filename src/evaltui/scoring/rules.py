@@ -14,6 +14,7 @@ class Kind(StrEnum):
     PASSAGE = "passage"
 
 
+_LIST_SETTINGS = ("ordered", "match_key")
 THRESHOLDS = {Kind.STRICT: 1.0, Kind.METADATA: 0.95, Kind.PASSAGE: 0.85}
 
 
@@ -47,6 +48,15 @@ class ConfiguredRule:
         """`*` is one step and `**` any number. A rule on a container covers what is inside."""
         wanted = self.path.split("/")[1:] + ([] if exactly else ["**"])
         return _glob(self.check, check) and _match(wanted, pattern.split("/")[1:])
+
+
+def settings_for(rules: Sequence[ConfiguredRule], check: str, pattern: str) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for rule in rules:
+        if rule.covers(check, pattern):
+            exact = rule.covers(check, pattern, exactly=True)
+            settings |= {k: v for k, v in rule.settings.items() if exact or k not in _LIST_SETTINGS}
+    return settings
 
 
 def _glob(wanted: str, name: str) -> bool:

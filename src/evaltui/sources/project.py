@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import TypeVar
 
 from evaltui.comparison.cases import CaseDetail, compare_case
 from evaltui.comparison.outcome import Outcome
@@ -15,13 +16,14 @@ from evaltui.model.records import CaseKey, Record
 from evaltui.model.values import ABSENT, Json, equal, is_branch
 from evaltui.scoring.profile import Profile
 from evaltui.scoring.replies import as_structure
-from evaltui.scoring.rules import ConfiguredRule
+from evaltui.scoring.rules import ConfiguredRule, settings_for
 from evaltui.sources import files, parallel
 from evaltui.sources.config import Config
 from evaltui.sources.ids import as_id
 from evaltui.sources.runs import Run
 from evaltui.sources.truth import Truth
 
+Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 _BATCH = 250
 _WORTH_FORKING = 3_000
@@ -35,6 +37,7 @@ class Project:
         self._by_check: dict[str, list[CaseKey]] = defaultdict(list)
         for key in self.keys:
             self._by_check[key.check].append(key)
+        self._forks = False
         self._share_layout = a.mapping == b.mapping
         self._profiles: dict[str, Profile] = {}
         self._has_files = any(map(truth.has, self.keys))
@@ -91,7 +94,7 @@ class Project:
         return self._profiles[check]
 
     def prevalence(self, check: str, pattern: str) -> float | None:
-        settings = self.profile(check).settings_for(pattern)
+        settings = settings_for(self.config.rules, check, pattern)
         rate: float | None = settings.get("prevalence", self.config.prevalence)
         return rate
 
@@ -109,11 +112,8 @@ class Project:
         return a, a if line and line == self.b.signature(key) else self.b.records(key)
 
     def compare(self, progress: Progress | None = None, *, may_fork: bool = False) -> Outcome:
-        starts = range(0, len(self.keys), _BATCH)
-        if may_fork and len(self.keys) >= _WORTH_FORKING and parallel.cores() > 1:
-            batches = parallel.forked_map(self._compare_batch, starts, self._reopen)
-        else:
-            batches = map(self._compare_batch, starts)
+        self._forks = may_fork and len(self.keys) >= _WORTH_FORKING and parallel.cores() > 1
+        batches = self.spread(self._compare_batch, range(0, len(self.keys), _BATCH))
         results: list[CaseResult] = []
         disputed: list[CaseKey] = []
         for batch, differing in batches:
@@ -124,6 +124,10 @@ class Project:
         outcome = Outcome(results)
         self.warnings += [w for w in self._findings(outcome, disputed) if w not in self.warnings]
         return outcome
+
+    def spread(self, work: Callable[[int], Result], items: range) -> Iterator[Result]:
+        """Like map, but on several cores if the comparison was large and was allowed to fork."""
+        return parallel.forked_map(work, items, self._reopen) if self._forks else map(work, items)
 
     def _reopen(self) -> None:
         self.a.reopen()

@@ -192,7 +192,7 @@ def _same_word(one: Token, other: Token, rule: FieldRule) -> Call | None:
     for short, long in ((one.key, other.key), (other.key, one.key)):
         if long in (ABBREVIATIONS.get(short), ABBREVIATIONS.get(short + ".")):
             return None if rule.is_identifier else (NOISE, "abbreviation")
-    if {one.text, other.text} == {"c", "ca"}:
+    if {one.text, other.text} in ({"c", "ca"}, {"v", "vs"}):
         return NOISE, "abbreviation"
     if {one.key, other.key} in ({"&", "et"}, {"&", "y"}, {"&", "e"}):
         return NOISE, "abbreviation"

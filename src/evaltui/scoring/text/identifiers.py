@@ -138,8 +138,8 @@ _READERS: tuple[tuple[str, Reader], ...] = (
 # With a letter, or too long and too whole to be an amount: a field named tax may hold either.
 _registered_number = _bare(
     r"(?=.*[a-z]|(?:\D*\d){8})(?![\d ]*\.\d{1,4}$)([a-z\d][a-z\d ./-]{4,30})",
-    named="vat tax tin ein ssn nif cif cpf cnpj siret siren abn card ean upc gtin bic swift"
-    " postcode postal zip plate container awb tracking",
+    named="vat tax tin ein ssn nif cif cpf cnpj siret siren abn card ean upc gtin"
+    " barcode vin bic swift postcode postal zip plate container awb tracking",
     drop=r"[ /-]|\.(?!\d\d? ?[A-Za-z]*$)",
 )
 _MAX_LENGTH = 500

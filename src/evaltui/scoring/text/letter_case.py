@@ -32,18 +32,18 @@ class CaseJudge:
             return WRONG, "letter case"
         if self._is_plain_prose and len(one.key) > 6:
             return NOISE, "case"
+        if self._rule.is_identifier:
+            uniform = all(text.isupper() or text.islower() for text in self._texts)
+            return (UNSURE if uniform else WRONG), "letter case"
         if self._is_unit(one) and one.text.replace("L", "l") != other.text.replace("L", "l"):
             if one.text in SYMBOLS and other.text in SYMBOLS:
                 return WRONG, "unit"
             milli_or_mega = len(one.key) > 1 and one.key[0] == "m" and one.text[0] != other.text[0]
             bit_or_byte = "b" in one.key and one.text[-1] != other.text[-1]
-            is_symbol = one.text in SYMBOLS or other.text in SYMBOLS
+            is_symbol = any(t.text in SYMBOLS or t.text[1:2].isupper() for t in (one, other))
             shouted = self._recased and any(text.isupper() for text in self._texts)
             if is_symbol and (milli_or_mega or bit_or_byte) and not shouted:
                 return UNSURE, "letter case"
-        if self._rule.is_identifier:
-            uniform = all(text.isupper() or text.islower() for text in self._texts)
-            return (UNSURE if uniform else WRONG), "letter case"
         is_code = any(
             _CODE.search(_chunk(text, token))
             for text, token in zip(self._texts, (one, other), strict=True)

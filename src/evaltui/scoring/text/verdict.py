@@ -35,6 +35,7 @@ ADDED_WORDS = frozenset({"neighbouring sentence", "filler words", "answer label"
 _NEED_THRESHOLD = frozenset({"spelling", "trimmed clause", "added clause"})
 _SAFE_IN_CODE = frozenset({"code fence", "invisible characters", "Unicode form", "URL form"})
 _INDENTED_BLOCK = re.compile(r"[:{]\r?\n[ \t]+\S")
+_ZEROS = str.maketrans("123456789", "000000000")
 _MAX_REASONS = 4
 _MAX_EXPLAINED = 200  # after so many wrong stretches, the rest are not looked into
 
@@ -83,7 +84,8 @@ def _judge(expected: str, actual: str, rule: FieldRule) -> Judgement:
     surface = one, other
     is_regrouped = any(finding.reason == "word boundary" for finding in findings)
     may_be_signed = "(" in expected[:2] + actual[:2]
-    if (_unexplained(findings) or may_be_signed) and not is_regrouped:
+    is_other_id = rule.is_identifier and expected.translate(_ZEROS) == actual.translate(_ZEROS)
+    if (_unexplained(findings) or may_be_signed) and not (is_regrouped or is_other_id):
         before, known = len(pair.applied), _unexplained(findings)
         pair.normalize(pipeline.IDENTIFIER_SPELLING if rule.is_identifier else pipeline.SPELLING)
         if len(pair.applied) > before:
