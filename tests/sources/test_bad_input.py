@@ -30,6 +30,7 @@ B = "b/outputs.jsonl"
             r":3: c/7 is here and also at .*:2",
         ),
         (B, GOOD.replace('"x"', '"other"'), "no case in common"),
+        (B, GOOD.replace("\n", "\r") * 2, "CR alone"),
         (B, "\n", "holds no cases"),
         (B, GOOD.encode("utf-16"), "not UTF-8"),
         (B, (GOOD + GOOD.replace("x", "é")).encode("cp1252"), ":2: not UTF-8"),

@@ -31,9 +31,12 @@ def parse_json(text: str, where: str, first_line: int = 1, *, unique_keys: bool 
     try:
         return parse(text, unique_keys=unique_keys)
     except JSONDecodeError as error:
+        has_bare_returns = error.msg == "Extra data" and text[: error.pos].endswith("\r")
         raise InputError(
             f"cannot be read as JSON: {error.msg.removesuffix(' at')} (column {error.colno})",
-            "Mend it there and try again.",
+            "Its lines end in CR alone: save it with LF or CRLF."
+            if has_bare_returns
+            else "Mend it there.",
             f"{where}:{first_line + text.rstrip().count(chr(10), 0, error.pos)}",
         ) from None
 
