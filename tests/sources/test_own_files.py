@@ -192,7 +192,7 @@ def both_runs(folder, row, name="outputs.jsonl"):
         lambda i, r, g: {"id": i, "expected": r, "output": g, "input": {"error": "TypeError"}},
         lambda i, r, g: {"id": i, "output": g, "input": {"reference": "a paper"}},
         lambda i, r, g: {"id": i, "text": "a review", "label": r, "predicted_label": g},
-        lambda i, r, g: {"id": i, "answer": r, "result": g},
+        lambda i, r, g: {"id": i, "answer": r, "model_prediction": g},
         lambda i, r, g: {"id": i, "expected": None, "output": g, "attempt": 1},
     ],
 )
