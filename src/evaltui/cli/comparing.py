@@ -45,9 +45,10 @@ def _compare(a: str, b: str | None, options: Options, form: str | None, include_
 
         show_review(a, b, options, include_same)
     else:
+        review = load(a, b, options)
         from evaltui.reports.report import Report
 
-        _print(Report(load(a, b, options), include_same), form)
+        _print(Report(review, include_same), form)
 
 
 _ANY_FORMAT = click.option(

@@ -68,6 +68,10 @@ def summarize(attempts: Sequence[Attempt]) -> Side | None:
         and not (shown.tree.differences or shown.record.tool_score)
     ):
         return FLAWLESS
+    if len(attempts) == 1 and shown.tree:
+        verdicts = {node.judgement.verdict for node in shown.tree.differences}
+        passes, tool_score = int(WRONG not in verdicts), shown.record.tool_score
+        return Side(shown.tree.scores, 1, passes, 0, UNSURE in verdicts, None, tool_score)
     columns = zip(*(one.scores for one in attempts), strict=True)
     return Side(
         scores=Scores(*[sum(column) / len(attempts) for column in columns]),

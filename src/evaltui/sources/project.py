@@ -25,7 +25,8 @@ from evaltui.sources.truth import Truth
 
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
-_BATCH = 250
+_BATCH = 1_000  # large, as each worker must sample every check that it meets
+_SEARCHED_FOR_IGNORED = 250
 _WORTH_FORKING = 3_000
 
 
@@ -173,7 +174,7 @@ class Project:
     def _covers_ignored(self, rule: ConfiguredRule) -> bool:
         """Ignored fields leave no result behind, so the cases themselves are searched."""
         for name, keys in self._by_check.items():
-            for key in keys[:_BATCH]:
+            for key in keys[:_SEARCHED_FOR_IGNORED]:
                 self.detail(key)
             if any(rule.covers(name, slot.pattern) for slot in self.profile(name).root.walk()):
                 return True

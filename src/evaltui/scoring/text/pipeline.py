@@ -69,12 +69,12 @@ def typography_alone(expected: str, actual: str) -> tuple[str, ...]:
     reasons: tuple[str, ...] = ()
     if not (expected.isascii() and actual.isascii()):
         for rewrite in _MARKS:
-            left, in_left = rewrite.regex.subn(rewrite.replacement, expected)
-            right, in_right = rewrite.regex.subn(rewrite.replacement, actual)
-            if (in_left or in_right) and (
-                rewrite.regex.findall(expected) != rewrite.regex.findall(actual) or left == right
-            ):
-                reasons += () if rewrite.name in reasons else (rewrite.name,)
+            in_left, in_right = rewrite.regex.findall(expected), rewrite.regex.findall(actual)
+            if not (in_left or in_right):
+                continue
+            left, right = rewrite.apply(expected), rewrite.apply(actual)
+            if (in_left != in_right or left == right) and rewrite.name not in reasons:
+                reasons += (rewrite.name,)
             if left == right:
                 return reasons
             expected, actual = left, right
