@@ -20,10 +20,6 @@ def parent(pointer: str) -> str:
     return pointer.rpartition("/")[0]
 
 
-def is_within(pointer: str, ancestor: str) -> bool:
-    return pointer == ancestor or pointer.startswith(ancestor + "/")
-
-
 def list_index(step: str) -> int | None:
     return int(step) if step.isascii() and step.isdigit() and len(step) < 10 else None
 

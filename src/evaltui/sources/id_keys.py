@@ -6,7 +6,7 @@ from evaltui.sources.survey import SAMPLE_ROWS, Column, Survey, rank_name
 from evaltui.sources.truth import LOOSE, Truth
 
 
-def choose_ids(surveys: list[Survey], truth: Truth, given: Mapping) -> Mapping:
+def choose_ids(surveys: list[Survey], truth: Truth) -> Mapping:
     first = surveys[0]
     settled: Mapping = {
         role: first.mapping[role] for role in ("case", "check") if role in first.mapping
@@ -87,14 +87,14 @@ def _fit(
         keyed.append({(one or "", other or "") for one, other in ids})
     bare = [{(c, spellings(name)[-1]) for c, name in ids} for ids in keyed]
     paired = len(set.intersection(*bare)) / min(map(len, bare))
+    if not paired:
+        return None
     folders = [*truth.checks, LOOSE]
     sample = sorted(keyed[0])[:SAMPLE_ROWS]
     with_truth = sum(
         any(truth.match_case(f, name) for f in ([truth.match_check(c)] if check else folders))
         for c, name in sample
     )
-    if not paired:
-        return None
     case_rank, check_rank = rank_name(case, "case"), rank_name(check, "check") if check else None
     names_truth = check is not None and with_truth > 0
     return (

@@ -28,7 +28,7 @@ def infer_mappings(runs: Sequence[Sequence[Table]], truth: Truth, given: Mapping
         return [mapping for tables in runs for mapping in infer_mappings([tables], truth, given)]
     pending = [survey for survey in surveys if not survey.has_own_ids]
     if pending:
-        ids = choose_ids(surveys if len(pending) == len(surveys) else pending, truth, given)
+        ids = choose_ids(surveys if len(pending) == len(surveys) else pending, truth)
         for survey in pending:
             survey.mapping |= ids
     return [survey.mapping for survey in surveys]
