@@ -29,6 +29,7 @@ ZERO = Scores(0.0, 0.0, 0.0)
 FORMAT_ONLY = Scores(0.0, 1.0, 1.0)
 
 Span = tuple[int, int]
+Call = tuple[Verdict, str]  # what one rule says, and its name
 
 
 class Finding(NamedTuple):

@@ -39,6 +39,8 @@ _MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.
 _NUMERALS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi"
 ROMAN = {numeral: number for number, numeral in enumerate(_NUMERALS.split(), 1)}
 _MONTH = rf"(?P<m>{any_of(_MONTHS)})\.?"
+# Trying every month's name at every word is slow, so a number must be seen to follow first.
+_MONTH_FIRST = rf"(?=[^ ]{{3,14}}+ (?:the |de |of )?\d){_MONTH}"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 _YEAR = r"(?P<y>[12]\d{3})(?![\d]|[.,]\d)(?: ?(?:г\.|года|r\.))?"
 _START = r"(?<![\d.,/:])(?<![A-Za-z\d]-)(?<![A-Za-z])"
@@ -107,14 +109,14 @@ DATES = (
     ),
     Rewrite(
         "date spelling",
-        rf"(?i)\b{_MONTH} (\d\d?) ?- ?(\d\d?),? (?={_HAS_YEAR})",
+        rf"(?i)\b{_MONTH_FIRST} (\d\d?) ?- ?(\d\d?),? (?={_HAS_YEAR})",
         r"\2-\3 \g<m> ",
         needs=_HAS_YEAR,
     ),
     _date(rf"(?:the )?{_DAY}(?: day of | of | de |[ /-]?){_MONTH}(?: del? |,? |[/-]?){_YEAR}"),
-    _date(rf"{_MONTH} (?:the )?{_DAY},? {_YEAR}"),
+    _date(rf"{_MONTH_FIRST} (?:the )?{_DAY},? {_YEAR}"),
     _date(rf"(?P<y>[12]\d{{3}}),?[ -]{_MONTH}[ -](?P<d>\d\d?)(?!\d)"),
-    _date(rf"{_MONTH}(?: de | of |,? ){_YEAR}"),
+    _date(rf"{_MONTH_FIRST}(?: de | of |,? ){_YEAR}"),
     _date(r"(?P<y>[12]\d{3}) ?[年년] ?(?P<m>\d\d?) ?[月월](?: ?(?P<d>\d\d?) ?[日일号])?"),
     _date(r"(?P<y>(?:19|20)\d\d)([/.-]|\. )(?P<m>\d\d?)\2(?P<d>\d\d?)(?!\d|[./]\d)"),
     _date(rf"(?P<d>\d\d?)[. -]{{1,2}}(?P<m>[IVX]{{1,4}})[. -]{{1,2}}{_YEAR}"),

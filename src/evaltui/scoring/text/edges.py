@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from evaltui.scoring.rules import FieldRule, Kind
 from evaltui.scoring.text import lexicon
-from evaltui.scoring.text.explain import Call
 from evaltui.scoring.text.guards import negations
-from evaltui.scoring.text.tokens import UNSPACED, Token, solid
-from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG
+from evaltui.scoring.text.tokens import UNSPACED, Token, joined, solid
+from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Call
 
 MIN_SHARE = 0.3
 MIN_LENGTH = 20
@@ -36,7 +35,7 @@ class Edge(NamedTuple):
 
 def find_core(short: list[Token], long: list[Token]) -> tuple[int, int] | None:
     """The range of `long` that has exactly the letters and digits of `short`."""
-    needle = "".join(token.key for token in solid(short))
+    needle = joined(solid(short))
     places = [index for index, token in enumerate(long) if token.kind != "soft"]
     keys = [long[index].key for index in places]
     haystack = "".join(keys)

@@ -1,29 +1,22 @@
 """Rules that look at both sides of one differing stretch of words."""
 
 import re
-import unicodedata
 from decimal import Decimal
-from typing import NamedTuple
-
-from rapidfuzz.distance import OSA
 
 from evaltui.scoring.rules import FieldRule
 from evaltui.scoring.text import dates
+from evaltui.scoring.text.doubts import find_doubt
 from evaltui.scoring.text.guards import meaning_guard, negations, wording_guard
 from evaltui.scoring.text.lexicon import (
     ABBREVIATIONS,
-    ARTICLES,
     FUNCTION_WORDS,
-    LEGAL_FORMS,
     NEGATING_PREFIXES,
     SPLIT_CHANGES_MEANING,
 )
 from evaltui.scoring.text.numbers import FOREIGN_NUMBER_WORDS
-from evaltui.scoring.text.tokens import Token, solid
+from evaltui.scoring.text.tokens import Stretch, Token, joined, solid
 from evaltui.scoring.text.units import CURRENCIES, SHARED_SIGNS
-from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Verdict
-
-Call = tuple[Verdict, str]
+from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Call
 
 # Version 1.10 is not 1.1, though 1.10 kg is 1.1 kg.
 _NUMBERED = frozenset(
@@ -34,23 +27,7 @@ _MEASURED = frozenset(
     """total price amount cost fee rate balance subtotal ph weight mass height length width depth
     dose ratio score mean average percent temperature volume area distance tax""".split()
 )
-_SPELLINGS = (
-    (r"([iy])z(?=e|ing|ation)", r"\1s"), (r"(?<=\w{3})our", "or"), (r"(?<=[tb])re(?=s?$)", "er"),
-    (r"(?<=\w)[ao]e|^oe", "e"), (r"ll(?=ed|ing|er|ment)", "l"), (r"(?<=en)ce$", "se"),
-    (r"ogue$", "og"), (r"mme(?=s?$)", "m"), ("ph", "f"), ("inium$", "inum"),
-)  # fmt: skip
-_UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "ð": "d"})
-_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
 _OCR = str.maketrans("01i5", "olls")
-
-
-class Stretch(NamedTuple):
-    """What differs, and the tokens just before and after it on the expected side."""
-
-    expected: list[Token]
-    actual: list[Token]
-    before: list[Token]
-    after: Token | None
 
 
 def explain(stretch: Stretch, rule: FieldRule) -> list[Call]:
@@ -78,7 +55,7 @@ def _explain(stretch: Stretch, one: list[Token], other: list[Token], rule: Field
     after_number = any(token.kind == "number" for token in stretch.before[-1:] + one[:1])
     if guard := meaning_guard(one, other, after_number):
         return [(WRONG, guard)]
-    if call is None and not rule.is_identifier and (doubt := _doubt(stretch, one, other)):
+    if call is None and not rule.is_identifier and (doubt := find_doubt(stretch, one, other)):
         return [(UNSURE, doubt)]
     return [(WRONG, "identifier" if rule.is_identifier else wording_guard(one, other))]
 
@@ -119,7 +96,7 @@ def _same_letters(
     stretch: Stretch, one: list[Token], other: list[Token], rule: FieldRule
 ) -> Call | None:
     """The same letters, split into words in another way."""
-    if _joined(one) != _joined(other):
+    if joined(one) != joined(other):
         return None
     if [t.key for t in one if t.kind != "word"] != [t.key for t in other if t.kind != "word"]:
         return None
@@ -143,7 +120,7 @@ def _same_letters(
 
 
 def _same_number(one: Token, other: Token, stretch: Stretch, rule: FieldRule) -> Call | None:
-    if dates.readings(one.key) & dates.readings(other.key):
+    if one.kind != "word" and dates.readings(one.key) & dates.readings(other.key):
         return UNSURE, "ambiguous date"
     keys = (one.key, other.key)
     if other.key in SHARED_SIGNS.get(one.key, ()) or one.key in SHARED_SIGNS.get(other.key, ()):
@@ -207,7 +184,7 @@ def _same_word(one: Token, other: Token, rule: FieldRule) -> Call | None:
 
 def _misread(one: list[Token], other: list[Token], rule: FieldRule) -> Call | None:
     """What OCR and lossy encodings do to a word."""
-    left, right = _joined(one), _joined(other)
+    left, right = joined(one), joined(other)
     if rule.is_identifier or not (left.isalpha() or right.isalpha()):
         return None
     clean, damaged = (left, right) if left.isalpha() else (right, left)
@@ -233,88 +210,3 @@ def _joined_list(stretch: Stretch, one: list[Token], other: list[Token]) -> Call
         if any(token.key in ",;" for token in without):
             return NOISE, "punctuation"
     return None
-
-
-def _doubt(stretch: Stretch, one: list[Token], other: list[Token]) -> str | None:
-    """Differences that are often harmless and sometimes are not."""
-    if len(one) + len(other) > 24 or any(t.kind != "word" for t in one + other):
-        return None
-    left, right = _joined(one), _joined(other)
-    if not (one and other):
-        if all(token.key in ARTICLES and not token.text.isupper() for token in one + other):
-            return "article"
-        if all(token.key in ("dr", "prof", "mr", "mrs", "ms") for token in one + other):
-            return "honorific"
-        if all(token.key in LEGAL_FORMS for token in one + other):
-            return "legal form"
-        if _follows_number(stretch) and left + right in ("st", "nd", "rd", "th", "er", "e"):
-            return "ordinal ending"
-        word = "".join(token.text for token in one + other)
-        return "possible abbreviation" if _is_acronym(word, stretch.before, at_end=True) else None
-    if not (left.isascii() and right.isascii()) and _plain_forms(left) & _plain_forms(right):
-        return "accents"
-    if left.replace("'", "") == right.replace("'", ""):
-        return "punctuation that may matter"
-    is_close = OSA.distance(left, right, score_cutoff=4) <= 4
-    if is_close and len(left) > 3 and _one_spelling(left) == _one_spelling(right):
-        return "regional spelling"
-    for short, long, raw in ((one, other, stretch.expected), (other, one, stretch.actual)):
-        if _is_acronym("".join(token.text for token in short), long, at_end=False):
-            return "possible abbreviation"
-        has_stop = any(token.key == "." for token in raw)
-        if (has_stop and _is_clipped(short, long)) or _is_contracted(short, long):
-            return "possible abbreviation"
-    is_name = one[0].text[0].isupper() and len(left) < 8
-    if len(one) == len(other) == 1 and len(left) >= 5 and not is_name:
-        return "spelling" if OSA.distance(left, right, score_cutoff=1) == 1 else None
-    return None
-
-
-def _is_acronym(word: str, tokens: list[Token], *, at_end: bool) -> bool:
-    initials = "".join(t.key[0] for t in solid(tokens) if t.key not in FUNCTION_WORDS)
-    if len(word) < 2 or not word.isupper():
-        return False
-    return initials.endswith(word.lower()) if at_end else initials == word.lower()
-
-
-def _follows_number(stretch: Stretch) -> bool:
-    return any(token.kind == "number" for token in stretch.before[-1:])
-
-
-def _is_contracted(short: list[Token], long: list[Token]) -> bool:
-    """Mgmt against Management: a few of a word's letters, in order."""
-    if not len(short) == len(long) == 1:
-        return False
-    few, letters = short[0].key, iter(long[0].key)
-    is_shorter = 2 <= len(few) <= min(5, len(long[0].key) - 3) and few[0] == long[0].key[0]
-    return is_shorter and few not in FUNCTION_WORDS and all(letter in letters for letter in few)
-
-
-def _is_clipped(short: list[Token], long: list[Token]) -> bool:
-    """J. Appl. Phys. against Journal of Applied Physics."""
-    if len(long) != len(short):
-        long = [token for token in long if token.key not in FUNCTION_WORDS]
-    return len(short) == len(long) and all(
-        y.key.startswith(x.key) for x, y in zip(short, long, strict=True)
-    )
-
-
-def _plain_forms(word: str) -> set[str]:
-    return {
-        "".join(c for c in unicodedata.normalize("NFD", form) if not _is_accent(c))
-        for form in (word.translate(_UNDECOMPOSED), word.translate(_UMLAUTS))
-    }
-
-
-def _is_accent(character: str) -> bool:
-    return bool(unicodedata.combining(character)) and character < "\u0900"
-
-
-def _one_spelling(word: str) -> str:
-    for pattern, replacement in _SPELLINGS:
-        word = re.sub(pattern, replacement, word)
-    return word
-
-
-def _joined(tokens: list[Token]) -> str:
-    return "".join(token.key for token in tokens)

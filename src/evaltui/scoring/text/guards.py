@@ -2,7 +2,7 @@
 
 from evaltui.scoring.text.characters import SUPERSCRIPTS
 from evaltui.scoring.text.lexicon import NEGATING_ENDINGS, NEGATING_PREFIXES, NEGATIONS
-from evaltui.scoring.text.tokens import Token
+from evaltui.scoring.text.tokens import Token, joined
 from evaltui.scoring.text.units import CURRENCIES, SYMBOLS
 
 _MARKS = (
@@ -14,7 +14,7 @@ _MARKS = (
 
 def negations(tokens: list[Token]) -> int:
     listed = sum(t.key in NEGATIONS or t.key.endswith("n't") or t.key[:2] == "n'" for t in tokens)
-    return listed + len(NEGATING_ENDINGS.findall("".join(t.key for t in tokens)))
+    return listed + len(NEGATING_ENDINGS.findall(joined(tokens)))
 
 
 def meaning_guard(expected: list[Token], actual: list[Token], after_number: bool) -> str | None:
@@ -22,7 +22,8 @@ def meaning_guard(expected: list[Token], actual: list[Token], after_number: bool
     if negations(expected) != negations(actual) or _prefix_negates(expected, actual):
         return "negation"
     both = expected + actual
-    for name, marks in _MARKS if len(both) <= 8 else ():
+    has_marks = len(both) <= 8 and any(token.kind == "mark" for token in both)
+    for name, marks in _MARKS if has_marks else ():
         if _marks(expected, marks) != _marks(actual, marks):
             return name
     if any(token.kind == "link" for token in both):

@@ -6,9 +6,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from evaltui.scoring.text.align import hunks
-from evaltui.scoring.text.pipeline import TYPOGRAPHY
 from evaltui.scoring.text.rewrite import trace
 from evaltui.scoring.text.tokens import UNSPACED
+from evaltui.scoring.text.typography import TYPOGRAPHY
 from evaltui.scoring.text.verdict import ADDED_WORDS
 from evaltui.scoring.verdicts import NOISE, WRONG, Finding, Judgement
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import unquote
 
-from evaltui.scoring.text.explain import Call
-from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG
+from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Call
 
 Reader = Callable[[str, frozenset[str]], str | None]
 _WEB = r"(?:https?://)?(?:www\.)?"

@@ -126,7 +126,12 @@ LATEX = (
     ),
     Rewrite("LaTeX", r"(?<=[A-Za-z)])_\{(\w{1,12})\}", lambda m: _lowered(m[1]), needs=r"_\{"),
     Rewrite("LaTeX", r"(?<=[A-Za-z)])_(\d)(?![\d_a-z])", lambda m: _lowered(m[1]), needs=r"_\d"),
-    Rewrite("LaTeX", r"(?<=\d)\\[,;: ]|(?<=[A-Za-z.])~(?=[\\\w])|(?<=\d)~(?=[A-Za-z\\])", " "),
+    Rewrite(
+        "LaTeX",
+        r"(?<=\d)\\[,;: ]|(?<=[A-Za-z.])~(?=[\\\w])|(?<=\d)~(?=[A-Za-z\\])",
+        " ",
+        needs=r"[\\~]",
+    ),
     # Braces that shield capitals or an accent. A {placeholder} is not one.
     Rewrite("LaTeX", r"(?<![$^\\])\{([A-Z][^{}_:\"]{0,80}|[^\x00-\x7f])\}", r"\1", needs=r"\{"),
     Rewrite("escapes", r"""\\([%&$#_*"'\[\]/])""", r"\1", needs=r"\\"),

@@ -3,8 +3,7 @@
 import re
 from typing import NamedTuple
 
-from evaltui.scoring.text.explain import Call
-from evaltui.scoring.verdicts import NOISE, UNSURE
+from evaltui.scoring.verdicts import NOISE, UNSURE, Call
 
 _PARTICLES = frozenset(
     "van von der den de del della di da dos du la le el al bin ter ten of".split()
@@ -22,8 +21,8 @@ class Name(NamedTuple):
 
 
 def _read(text: str) -> Name | None:
-    suffix = _SUFFIX.search(text)
-    text = _SUFFIX.sub("", text)
+    if suffix := _SUFFIX.search(text):
+        text = _SUFFIX.sub("", text)
     if len(text) > 80 or not re.fullmatch(r"(?:[^\W\d_]|[ .,'-])+", text) or text.count(",") > 1:
         return None
     family, comma, given = text.partition(",")
@@ -53,8 +52,7 @@ def compare_names(expected: str, actual: str, field: frozenset[str]) -> Call | N
         title, _, article = filed.rpartition(", ")
         if article in ("The", "A", "An") and f"{article} {title}".casefold() == plain.casefold():
             return NOISE, "name order"
-    one, other = _read(expected), _read(actual)
-    if one is None or other is None:
+    if (one := _read(expected)) is None or (other := _read(actual)) is None:
         return None
     if one.parts == other.parts:
         return (NOISE, "name order") if one.is_inverted or other.is_inverted else None

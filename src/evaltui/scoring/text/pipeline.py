@@ -1,9 +1,9 @@
 """The table of rewrites, in the order in which they run."""
 
-import re
+from string import digits
 
 from evaltui.scoring.text import characters, dates, markup, numbers
-from evaltui.scoring.text.rewrite import Match, Rewrite, Stage
+from evaltui.scoring.text.rewrite import WIDE, Match, Rewrite, Stage
 
 _IRREGULAR = {"wo": "will", "ca": "can", "sha": "shall"}
 _CONTRACTED = {"re": "are", "ve": "have", "ll": "will", "m": "am"}
@@ -14,34 +14,32 @@ def _spelled_out(match: Match) -> str:
 
 
 def _stage(wanted: str, *rewrites: Rewrite) -> Stage:
-    return Stage(re.compile(wanted and f"[{wanted}]"), rewrites)
+    return Stage(frozenset(wanted), rewrites)
 
-
-_WIDE = r"\x80-\U0010ffff"
 
 # How the text was encoded, marked up and typeset. A stage runs if one of its characters is there.
 SURFACE = (
-    _stage(rf"\\_=%{_WIDE}", *characters.ENCODING),
+    _stage("\\_=%" + WIDE, *characters.ENCODING),
     _stage("<&", *markup.HTML, *markup.ELEMENTS),
-    _stage(r"\\${~_", *markup.LATEX),
-    _stage(r"`\[*_#>|\n\x1b", *markup.MARKDOWN),
-    _stage(rf"`({_WIDE}", *characters.LETTERS),
-    _stage("0-9", characters.TIMES_SIGN),
-    _stage(rf"`'/\-{_WIDE}", *characters.PUNCTUATION),
-    _stage(rf"\^\[(*\\{_WIDE}", *characters.SCRIPTS, markup.CITATIONS, characters.FLATTENED),
-    _stage(rf"*\-{_WIDE}", markup.BULLETS),
+    _stage("\\${~_", *markup.LATEX),
+    _stage("`[*_#>|\n\x1b", *markup.MARKDOWN),
+    _stage("`(" + WIDE, *characters.LETTERS),
+    _stage(digits, characters.TIMES_SIGN),
+    _stage("`'/-" + WIDE, *characters.PUNCTUATION),
+    _stage("^[(*\\" + WIDE, *characters.SCRIPTS, markup.CITATIONS, characters.FLATTENED),
+    _stage("*-" + WIDE, markup.BULLETS),
     _stage("", *characters.WHITESPACE),
 )
 
 # How dates, numbers and words were spelled. Tried only when the surface explains too little.
 SPELLING = (
-    _stage("0-9", *dates.DATES),
+    _stage(digits, *dates.DATES),
     _stage("", dates.NOON),
-    _stage("0-9", *dates.TIMES),
-    _stage("0-9)", markup.NUMBERING),
-    _stage("0-9", *numbers.DIGITS),
+    _stage(digits, *dates.TIMES),
+    _stage(digits + ")", markup.NUMBERING),
+    _stage(digits, *numbers.DIGITS),
     _stage("", *numbers.WORDS),
-    _stage("0-9", *numbers.QUANTITIES),
+    _stage(digits, *numbers.QUANTITIES),
     _stage(
         "",
         *numbers.RATES_AND_ORDINALS,
@@ -57,27 +55,4 @@ SPELLING = (
 )
 
 # Identifiers keep their digits as they are: 1e5 and 1,000 may be codes.
-IDENTIFIER_SPELLING = (_stage("0-9", *dates.DATES, *dates.TIMES),)
-
-_NOT_SPACES = re.compile("[\x0b\x0c\x1c-\x1f]")
-_MARKS = (characters.DOUBLE_QUOTES, characters.SINGLE_QUOTES, characters.DASHES)
-TYPOGRAPHY = (*_MARKS, *characters.WHITESPACE)
-
-
-def typography_alone(expected: str, actual: str) -> tuple[str, ...]:
-    """A short cut for the commonest noise: its reasons, or nothing if more differs."""
-    reasons: tuple[str, ...] = ()
-    if not (expected.isascii() and actual.isascii()):
-        for rewrite in _MARKS:
-            in_left, in_right = rewrite.regex.findall(expected), rewrite.regex.findall(actual)
-            if not (in_left or in_right):
-                continue
-            left, right = rewrite.apply(expected), rewrite.apply(actual)
-            if (in_left != in_right or left == right) and rewrite.name not in reasons:
-                reasons += (rewrite.name,)
-            if left == right:
-                return reasons
-            expected, actual = left, right
-    if expected.split() != actual.split() or _NOT_SPACES.search(expected + actual):
-        return ()
-    return (*reasons, "whitespace")
+IDENTIFIER_SPELLING = (_stage(digits, *dates.DATES, *dates.TIMES),)

@@ -41,7 +41,9 @@ class Rewrite:
         return re.compile(self.needs)
 
     def apply(self, text: str) -> str:
-        return self.regex.sub(self.replacement, text) if self._trigger.search(text) else text
+        if self.needs and not self._trigger.search(text):
+            return text
+        return self.regex.sub(self.replacement, text)
 
     def replace(self, match: Match) -> str:
         if callable(self.replacement):
@@ -65,10 +67,14 @@ class Rewrite:
 
 
 class Stage(NamedTuple):
-    trigger: re.Pattern[str]
+    """Rewrites that run only if the text has one of these characters; always, if there are none."""
+
+    characters: frozenset[str]
     rewrites: tuple[Rewrite, ...]
 
 
+# Among a stage's characters, this one stands for any that is not ASCII.
+WIDE = "\x80"
 NON_ASCII = r"[^\x00-\x7f]"
 
 
@@ -96,9 +102,16 @@ class TextPair:
         self._off = off
 
     def normalize(self, stages: Sequence[Stage]) -> None:
-        for trigger, rewrites in stages:
-            if trigger.search(self.expected) or trigger.search(self.actual):
+        present, applied = self._characters(), len(self.applied)
+        for characters, rewrites in stages:
+            if not (characters and characters.isdisjoint(present)):
                 self._apply(rewrites)
+                if len(self.applied) > applied:
+                    present, applied = self._characters(), len(self.applied)
+
+    def _characters(self) -> set[str]:
+        both = self.expected + self.actual
+        return set(both) if both.isascii() else {WIDE, *both}
 
     def _apply(self, rewrites: Sequence[Rewrite]) -> None:
         for rewrite in rewrites:

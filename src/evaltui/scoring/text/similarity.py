@@ -22,9 +22,14 @@ def plain(tokens: list[Token]) -> str:
 
 
 def overlap(expected: list[Token], actual: list[Token]) -> float:
-    one, other = (Counter(t.key for t in side if t.kind != "soft") for side in (expected, actual))
-    total = one.total() + other.total()
-    return 2 * (one & other).total() / total if total else 0.0
+    return shared_words(*([t.key for t in side if t.kind != "soft"] for side in (expected, actual)))
+
+
+def shared_words(one: list[str], other: list[str]) -> float:
+    """The F1 of two bags of words."""
+    left, right = Counter(one), Counter(other)
+    shared = sum([min(left[word], right[word]) for word in left.keys() & right.keys()])
+    return 2 * shared / (len(one) + len(other)) if shared else 0.0
 
 
 def fuzzy(expected: list[Token], actual: list[Token]) -> float:

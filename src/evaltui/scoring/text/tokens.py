@@ -29,6 +29,15 @@ class Token(NamedTuple):
     end: int
 
 
+class Stretch(NamedTuple):
+    """What differs, and the tokens just before and after it on the expected side."""
+
+    expected: list[Token]
+    actual: list[Token]
+    before: list[Token]
+    after: Token | None
+
+
 def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     grouping = bool(_OPERATORS.search(text) or _INTERVAL.search(text))
@@ -49,6 +58,10 @@ def fold(word: str) -> str:
 
 def solid(tokens: list[Token]) -> list[Token]:
     return [token for token in tokens if token.kind != "soft"]
+
+
+def joined(tokens: list[Token]) -> str:
+    return "".join([token.key for token in tokens])
 
 
 def _is_soft(text: str, at: int, previous: Token | None, grouping: bool) -> bool:

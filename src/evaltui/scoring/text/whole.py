@@ -6,11 +6,12 @@ from decimal import Decimal
 
 from evaltui.scoring.rules import FieldRule
 from evaltui.scoring.text import dates
-from evaltui.scoring.text.explain import Call
 from evaltui.scoring.text.units import CURRENCY_SIGNS
-from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG
+from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Call
 
 _PARTIAL_DATE = re.compile(r"[12]\d{3}(?:-\d\d(?:-\d\d(?: \d\d:.*)?)?)?")
+_DIGIT = re.compile(r"\d")
+_SEPARATOR = re.compile(r" ?[;,] | ?[;|] ?")
 _MONEY_NAMES = frozenset(
     "amount total balance income profit loss net earnings cash adjustment variance".split()
 )
@@ -25,6 +26,18 @@ PLACEHOLDERS = frozenset(
 def compare_whole(expected: str, actual: str, rule: FieldRule) -> Call | None:
     if max(len(expected), len(actual)) > 300:
         return None
+    if _DIGIT.search(expected + actual) and (call := _compare_figures(expected, actual, rule)):
+        return call
+    folded = {expected.casefold(), actual.casefold()}
+    if len(folded) == 2 and any(folded <= words for words in (*_YES_NO, PLACEHOLDERS)):
+        return UNSURE, "another word for it"
+    one, other = (_SEPARATOR.split(text.casefold()) for text in (expected, actual))
+    if len(one) > 2 and one != other and sorted(one) == sorted(other):
+        return UNSURE, "order may matter"
+    return None
+
+
+def _compare_figures(expected: str, actual: str, rule: FieldRule) -> Call | None:
     short, long = sorted((expected, actual), key=len)
     if _PARTIAL_DATE.fullmatch(short) and _PARTIAL_DATE.fullmatch(long):
         if long.startswith((short + "-", short + " ")):
@@ -39,18 +52,9 @@ def compare_whole(expected: str, actual: str, rule: FieldRule) -> Call | None:
         return call
     if _is_regrouped_code(short, long):
         return UNSURE, "separators"
-    if (
-        (amount := _in_base_units(short))
-        and amount == _in_base_units(long)
-        and _unit(short) != _unit(long)
-    ):
+    amount = _in_base_units(short)
+    if amount and amount == _in_base_units(long) and _unit(short) != _unit(long):
         return UNSURE, "converted unit"
-    folded = {expected.casefold(), actual.casefold()}
-    if len(folded) == 2 and any(folded <= words for words in (*_YES_NO, PLACEHOLDERS)):
-        return UNSURE, "another word for it"
-    one, other = (re.split(r" ?[;,] | ?[;|] ?", text.casefold()) for text in (expected, actual))
-    if len(one) > 2 and one != other and sorted(one) == sorted(other):
-        return UNSURE, "order may matter"
     return None
 
 
