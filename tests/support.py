@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import evaltui
-from evaltui.comparison.cases import CaseDetail, compare_case
+from evaltui.comparison.cases import compare_case
 from evaltui.model.options import Options
 from evaltui.model.records import CaseKey, Record
 from evaltui.review.session import open_review
@@ -44,8 +44,7 @@ def detail(expected, a, b, **settings):
         [record(one, str(n)) for n, one in enumerate(side if type(side) is tuple else (side,))]
         for side in (a, b)
     )
-    result, attempts_a, attempts_b = compare_case(KEY, expected, in_a, in_b, profile)
-    return CaseDetail(result, expected, attempts_a, attempts_b, profile)
+    return compare_case(KEY, expected, in_a, in_b, profile)
 
 
 def case(expected, a, b, **settings):

@@ -4,10 +4,10 @@ import pytest
 from rich.cells import cell_len
 from support import detail, mutated, random_json
 
+from evaltui.model.marked import Look, segments
 from evaltui.reports.case_view import CaseView
 from evaltui.reports.layout import lay_out
-from evaltui.reports.rows import Style, segments
-from evaltui.scoring.text.highlight import Look
+from evaltui.reports.rows import Style
 
 
 def lines(expected, actual, width=60, **style):

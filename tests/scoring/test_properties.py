@@ -6,7 +6,8 @@ import unicodedata
 import pytest
 from support import ROOT, case, detail, mutated, random_json, verdict
 
-from evaltui.scoring.text.highlight import Look, highlight
+from evaltui.model.marked import Look
+from evaltui.scoring.text.highlight import highlight
 
 SENTENCES = [
     "The café's follow-up trial was run on 1250 adults in the first office.",

@@ -8,6 +8,7 @@ from evaltui.comparison.results import Side
 from evaltui.model.parsing import position
 from evaltui.model.records import Record
 from evaltui.model.values import ABSENT, CONTAINERS, Json
+from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Profile
 from evaltui.scoring.replies import as_structure, read_plain_reply, read_reply
 from evaltui.scoring.scorer import score
@@ -15,6 +16,7 @@ from evaltui.scoring.tree import Tree
 from evaltui.scoring.verdicts import PERFECT, UNSURE, WRONG, ZERO, Scores
 
 FLAWLESS = Side(PERFECT)
+_NO_WRAPPING: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -36,10 +38,10 @@ class Attempt:
         )
 
 
-def attempt(record: Record, expected: Json, profile: Profile) -> Attempt:
+def attempt(record: Record, expected: Json, profile: Profile, judge: LeafJudge) -> Attempt:
     if record.error is not None:
         return Attempt(record, failure=f"call failed: {record.error}")
-    value, wrapping = record.output, tuple[str, ...]()
+    value, wrapping = record.output, _NO_WRAPPING
     if expected is ABSENT:
         return Attempt(record, as_structure(value, in_prose=True))
     if type(value) is str and type(expected) in CONTAINERS:
@@ -49,7 +51,7 @@ def attempt(record: Record, expected: Json, profile: Profile) -> Attempt:
             return Attempt(record, failure=f"unparsable: {position(error)}", breaks_at=error.pos)
     elif type(value) is str and value != expected:
         value, wrapping = read_plain_reply(value, is_text=type(expected) is str)
-    return Attempt(record, value, score(expected, value, profile, wrapping))
+    return Attempt(record, value, score(expected, value, profile, judge, wrapping))
 
 
 def worst(attempts: Sequence[Attempt]) -> Attempt:
@@ -62,16 +64,14 @@ def summarize(attempts: Sequence[Attempt]) -> Side | None:
     if not attempts:
         return None
     shown = worst(attempts)
-    if (
-        len(attempts) == 1
-        and shown.tree
-        and not (shown.tree.differences or shown.record.tool_score)
-    ):
-        return FLAWLESS
-    if len(attempts) == 1 and shown.tree:
-        verdicts = {node.judgement.verdict for node in shown.tree.differences}
-        passes, tool_score = int(WRONG not in verdicts), shown.record.tool_score
-        return Side(shown.tree.scores, 1, passes, 0, UNSURE in verdicts, None, tool_score)
+    if len(attempts) == 1 and (tree := shown.tree):
+        tool_score = shown.record.tool_score
+        if not (tree.differences or tool_score):
+            return FLAWLESS
+        verdicts = [node.judgement.verdict for node in tree.differences]
+        return Side(
+            tree.scores, 1, int(WRONG not in verdicts), 0, UNSURE in verdicts, None, tool_score
+        )
     columns = zip(*(one.scores for one in attempts), strict=True)
     return Side(
         scores=Scores(*[sum(column) / len(attempts) for column in columns]),

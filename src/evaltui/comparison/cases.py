@@ -1,14 +1,15 @@
 """Compares one case across two runs and gives it its status."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from evaltui.comparison.attempts import FLAWLESS, Attempt, attempt, summarize, worst
 from evaltui.comparison.fields import compare_fields
 from evaltui.comparison.results import Answer, CaseResult, FieldChange, Fingerprint, Side, Status
 from evaltui.model.records import CaseKey, Record
 from evaltui.model.values import ABSENT, Json, fingerprint
+from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Profile, census
 from evaltui.scoring.tree import Tree
 from evaltui.scoring.verdicts import NOISE
@@ -16,8 +17,7 @@ from evaltui.scoring.verdicts import NOISE
 _BY_FIELD = (Status.REGRESSED, Status.UNSURE, Status.IMPROVED, Status.CHANGED, Status.NOISE)
 
 
-@dataclass(frozen=True, slots=True)
-class CaseDetail:
+class CaseDetail(NamedTuple):
     """A case with its values and trees, for showing or correcting it."""
 
     result: CaseResult
@@ -25,6 +25,7 @@ class CaseDetail:
     a: list[Attempt]
     b: list[Attempt]
     profile: Profile
+    judge: LeafJudge
 
 
 @lru_cache(maxsize=4096)
@@ -33,26 +34,28 @@ def _shared_shape(shape: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def compare_case(
-    key: CaseKey, expected: Json, in_a: Sequence[Record], in_b: Sequence[Record], profile: Profile
-) -> tuple[CaseResult, list[Attempt], list[Attempt]]:
+    key: CaseKey,
+    expected: Json,
+    in_a: Sequence[Record],
+    in_b: Sequence[Record],
+    profile: Profile,
+    judge: LeafJudge | None = None,
+) -> CaseDetail:
     """`expected` is ABSENT for a case with no ground truth. Pass one list twice if A is B."""
-    a = [attempt(record, expected, profile) for record in in_a]
-    b = a if in_b is in_a else [attempt(record, expected, profile) for record in in_b]
+    judge = judge or LeafJudge()
+    a = [attempt(record, expected, profile, judge) for record in in_a]
+    b = a if in_b is in_a else [attempt(record, expected, profile, judge) for record in in_b]
     side_a = summarize(a)
     side_b = side_a if b is a else summarize(b)
-    trees_a = [one.tree for one in a if one.tree]
-    trees_b = trees_a if b is a else [one.tree for one in b if one.tree]
-    fields: tuple[FieldChange, ...] = ()
-    if side_a is not FLAWLESS or side_b is not FLAWLESS:
-        fields = _with_paths_in_b(compare_fields(trees_a, trees_b), trees_b)
+    is_flawless = side_a is FLAWLESS is side_b
+    fields = () if is_flawless else _fields(a, b)
     status, is_whole = _status(side_a, side_b, fields, expected is not ABSENT)
-
     shape: list[str] = []
     booleans: list[tuple[str, bool]] = []
     if expected is not ABSENT:
         census(expected, profile.root, shape, booleans)
+    slips = ((), ()) if is_flawless else (_slips(a), _slips(b))
     records = in_a if in_b is in_a else [*in_b, *in_a]
-    has_tags = len(records) > 1 or records[0].tags
     result = CaseResult(
         key,
         status,
@@ -61,14 +64,23 @@ def compare_case(
         fields,
         expected is not ABSENT,
         _shared_shape(tuple(shape)),
-        _answers(tuple(booleans), _slips(a), _slips(b)) if booleans else (),
-        tuple(dict.fromkeys([tag for record in records for tag in record.tags]))
-        if has_tags
-        else (),
+        _answers(tuple(booleans), *slips),
+        _tags(records) if len(records) > 1 or records[0].tags else (),
         records[0].group or records[-1].group,
         _whole_fingerprint(expected, b) if is_whole else None,
     )
-    return result, a, b
+    return CaseDetail(result, expected, a, b, profile, judge)
+
+
+def _tags(records: Sequence[Record]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([tag for record in records for tag in record.tags]))
+
+
+def _fields(a: list[Attempt], b: list[Attempt]) -> tuple[FieldChange, ...]:
+    trees_a = [one.tree for one in a if one.tree]
+    trees_b = trees_a if b is a else [one.tree for one in b if one.tree]
+    fields = compare_fields(trees_a, trees_b)
+    return fields if b is a else _with_paths_in_b(fields, trees_b)
 
 
 def _with_paths_in_b(fields: tuple[FieldChange, ...], b: list[Tree]) -> tuple[FieldChange, ...]:

@@ -10,7 +10,7 @@ from evaltui.model.values import ABSENT, Json, equal, fingerprint, identity, is_
 from evaltui.scoring.leaves import judge_leaf
 from evaltui.scoring.scorer import UNKNOWN_KEY
 from evaltui.scoring.tree import Node, Tree
-from evaltui.scoring.verdicts import EXACT, GRAVITY, NOISE, PERFECT, UNSURE, WRONG, Verdict
+from evaltui.scoring.verdicts import EXACT, GRAVITY, NOISE, PERFECT, UNSURE, WRONG
 
 _EXACT = FieldSide(EXACT, (), PERFECT)
 _NOT_THERE = FieldSide(EXACT, (), None)
@@ -96,18 +96,17 @@ def _agree(one: Json, other: Json, node: Node) -> bool:
 
 
 def _gravest(nodes: list[Node]) -> Node | None:
+    if len(nodes) < 2:
+        return nodes[0] if nodes else None
     return max(nodes, key=lambda node: GRAVITY[node.judgement.verdict], default=None)
-
-
-def _share(nodes: list[Node], attempts: int, *verdicts: Verdict) -> float:
-    return sum(node.judgement.verdict in verdicts for node in nodes) / attempts
 
 
 def _change(a: list[Node], a_attempts: int, b: list[Node], b_attempts: int) -> Status:
     if b and not b[0].scored and not any(not node.scored for node in a):
         return Status.UNSURE
-    wrong = _share(b, b_attempts, WRONG) - _share(a, a_attempts, WRONG)
-    doubtful = _share(b, b_attempts, UNSURE) - _share(a, a_attempts, UNSURE)
+    in_a, in_b = [node.judgement.verdict for node in a], [node.judgement.verdict for node in b]
+    wrong = in_b.count(WRONG) / b_attempts - in_a.count(WRONG) / a_attempts
+    doubtful = in_b.count(UNSURE) / b_attempts - in_a.count(UNSURE) / a_attempts
     if wrong > 0:
         return Status.REGRESSED
     if doubtful > 0:

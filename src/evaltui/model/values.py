@@ -7,6 +7,8 @@ from enum import Enum
 from hashlib import blake2b
 from typing import Any, Final
 
+import orjson
+
 Json = Any
 
 
@@ -37,6 +39,16 @@ def identity(value: Json) -> bytes:
     """A quick key: equal keys mean equal values, though equal values may have other keys."""
     # Version 2 writes no back-references, so the bytes depend on the value alone.
     return marshal.dumps(value, 2)
+
+
+def identical(left: Json, right: Json) -> bool:
+    """A quick test that misses some equal values, such as those with keys in another order."""
+    if left != right or type(left) is not type(right):
+        return False
+    try:  # inside a container, == takes true for 1
+        return type(left) not in CONTAINERS or orjson.dumps(left) == orjson.dumps(right)
+    except orjson.JSONEncodeError:
+        return False
 
 
 def equal(left: Json, right: Json) -> bool:
@@ -82,7 +94,7 @@ def fingerprint(value: Json) -> str:
     """Stored in review files, so it must give the same answer in every release."""
     if value is ABSENT:
         return "absent"
-    return digest(_canonical(value).encode())
+    return digest((repr(value) if type(value) is int else _canonical(value)).encode())
 
 
 # Not orjson, which writes NaN as null and refuses huge integers and lone surrogates.

@@ -11,10 +11,10 @@ from evaltui.comparison.attempts import Attempt, worst
 from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.results import FieldChange, Status
 from evaltui.model.display import shorten, visible, visible_lines
+from evaltui.model.marked import Look, Marked, join, marked
 from evaltui.model.values import ABSENT, to_json
-from evaltui.reports.rows import Row, Style, join, marked, text_rows, tree_rows
+from evaltui.reports.rows import Row, Style, text_rows, tree_rows
 from evaltui.scoring.scorer import score
-from evaltui.scoring.text.highlight import Look, Marked
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL, EXACT, NOISE, WRONG
 
@@ -52,7 +52,9 @@ class CaseView:
             self._left = worst(detail.a).value if detail.a else ABSENT
             right = self.attempt.value if self.attempt else ABSENT
             both = self._left is not ABSENT and right is not ABSENT
-            self.root = score(self._left, right, detail.profile).root if both else None
+            self.root = (
+                score(self._left, right, detail.profile, detail.judge).root if both else None
+            )
         moved = frozenset(field.key for field in detail.result.moved_fields)
         self._style = replace(style, keep=moved)
 
@@ -162,6 +164,8 @@ def why(node: Node) -> str:
         text += _first_unlike(node.expected, node.actual)
     if judgement.coarse:
         text += "; long text, so word overlap stands in for fuzzy"
+    if judgement.sections:
+        text += "; very long text, so it was judged in sections"
     if node.coarse:
         text += "; long list, so items were paired by shared words"
     return text

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evaltui.model.display import visible_lines
+from evaltui.model.marked import segments
 from evaltui.model.paths import label
 from evaltui.reports import figures, phrases
-from evaltui.reports.case_view import why
+from evaltui.reports.case_view import CaseView, why
 from evaltui.reports.changes import prompt_diff
 from evaltui.reports.report import Report
-from evaltui.reports.rows import segments
 
 MAX_CASES = 500
 MAX_ROWS = 400
@@ -42,6 +42,7 @@ def render(report: Report) -> Iterator[bytes]:
         phrases=phrases,
         segments=segments,
         label=label,
+        view_of=CaseView,
         why=why,
     )
     return (piece.encode() for piece in pieces)

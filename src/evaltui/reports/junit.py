@@ -7,6 +7,7 @@ from evaltui.comparison.results import CaseResult, Status
 from evaltui.model.display import visible
 from evaltui.reports import figures, phrases
 from evaltui.reports.changes import prompt_diff
+from evaltui.reports.excerpts import excerpts
 from evaltui.reports.report import Report
 
 _DETAILED_CASES = 500
@@ -66,7 +67,9 @@ def _describe(report: Report, case: CaseResult, test: Element, rank: int | None)
         phrases.remarks(report.review, case),
     )
     if rank is not None:
-        for heading, expected, actual in report.excerpts(case) if rank < _DETAILED_CASES else ():
+        for heading, expected, actual in (
+            excerpts(report.review.detail(case.key)) if rank < _DETAILED_CASES else ()
+        ):
             values = (("expected", expected), ("actual", actual))
             lines += [heading, *(f"  {name}: {text}" for name, text in values if text)]
         tag = "error" if case.status is Status.ERROR else "failure"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from evaltui.reports.rows import Row, cut, join, marked
-from evaltui.scoring.text.highlight import Look, Marked
+from evaltui.model.marked import Look, Marked, cut, join, marked
+from evaltui.reports.rows import Row
 
 _WORD = re.compile(r"[^ \n]+ *| +|\n")
 _BLANK = marked("")

@@ -7,6 +7,7 @@ from evaltui.comparison.results import CaseResult, Status
 from evaltui.model.display import count, shorten, visible
 from evaltui.reports import figures, phrases
 from evaltui.reports.changes import prompt_diff
+from evaltui.reports.excerpts import excerpts
 from evaltui.reports.report import Report
 
 # GitHub refuses a comment of over 65,536 characters. Bytes are counted, to be safe.
@@ -132,7 +133,7 @@ def _case(report: Report, case: CaseResult) -> str:
     title = f"**{case.status}** {code(str(case.key))} {summary}\n\n"
     lines = [f"# {remark}" for remark in phrases.remarks(report.review, case)]
     if case.status not in (Status.NOISE, Status.SAME):
-        for heading, expected, actual in report.excerpts(case):
+        for heading, expected, actual in excerpts(report.review.detail(case.key)):
             lines.append(f"# {heading}")
             lines += [
                 f"{sign} {text}"

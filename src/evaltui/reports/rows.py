@@ -8,9 +8,10 @@ from functools import cached_property
 from itertools import accumulate, islice
 
 from evaltui.model.display import HIDDEN, count, escape, visible
+from evaltui.model.marked import Look, Marked, cut, join, marked
 from evaltui.model.values import ABSENT, Json, leaves, to_json
 from evaltui.scoring.text.align import Hunk, hunks
-from evaltui.scoring.text.highlight import Look, Marked, highlight
+from evaltui.scoring.text.highlight import highlight
 from evaltui.scoring.text.tokens import UNSPACED
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL, EXACT, NOISE, UNSURE, WRONG
@@ -26,23 +27,6 @@ _CONTEXT = 6  # words kept on each side of a fold
 _WORD = re.compile(rf"[^ {UNSPACED}]{{1,40}} *|[{UNSPACED}]{{1,2}} *| +")
 _HIGHLIGHTED = re.compile(b"[%c-%c]+" % (Look.NOISE, Look.REAL))
 _UNSEEN = re.compile(rf"{HIDDEN.pattern}|[^\S ]|[\u0300-\u036f]|  +|^ | \Z")
-
-
-def marked(text: str, look: Look = Look.PLAIN) -> Marked:
-    return Marked(text, bytearray([look]) * len(text))
-
-
-def join(*parts: Marked) -> Marked:
-    return Marked("".join(p.text for p in parts), bytearray().join(p.looks for p in parts))
-
-
-def cut(cell: Marked, start: int, end: int | None) -> Marked:
-    return Marked(cell.text[start:end], cell.looks[start:end])
-
-
-def segments(cell: Marked) -> list[tuple[str, Look]]:
-    runs = re.finditer(rb"(?s)(.)\1*+", cell.looks)
-    return [(cell.text[run.start() : run.end()], Look(run[1][0])) for run in runs]
 
 
 def revealed(cell: Marked, *, accents: bool = False) -> Marked:

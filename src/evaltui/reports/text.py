@@ -10,6 +10,7 @@ from evaltui.model.display import count, visible
 from evaltui.model.paths import label
 from evaltui.reports import figures, phrases
 from evaltui.reports.changes import prompt_diff, value_changes
+from evaltui.reports.excerpts import excerpts
 from evaltui.reports.report import Report
 from evaltui.review.session import Review
 
@@ -124,7 +125,7 @@ def _case(report: Report, case: CaseResult, detailed: bool) -> Iterator[Text]:
         line((f"      {remark}", "cyan")) for remark in phrases.remarks(report.review, case)
     )
     if detailed and case.status not in (Status.NOISE, Status.SAME):
-        for title, expected, actual in report.excerpts(case):
+        for title, expected, actual in excerpts(report.review.detail(case.key)):
             yield line(f"      {title}")
             if expected is not None:
                 yield line(("        expected ", "dim"), expected)

@@ -5,12 +5,31 @@ from dataclasses import replace
 from decimal import Decimal
 
 from evaltui.model.values import ABSENT, Json, equal, is_empty, is_number
+from evaltui.scoring.profile import Slot
 from evaltui.scoring.rules import FieldRule, Kind
 from evaltui.scoring.text.verdict import judge_text
 from evaltui.scoring.text.whole import PLACEHOLDERS
 from evaltui.scoring.verdicts import EQUAL, NOISE, UNSURE, Judgement, noise, unsure, wrong
 
 _NOT_FOR_NUMBERS = frozenset({"citation markers", "bullets"})
+
+
+class LeafJudge:
+    """Judges the leaves of one case, and each pair of texts once.
+
+    A and B mostly agree, list pairing meets the pairs that scoring will, and a correction changes
+    only a few of them.
+    """
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[Slot, str, str], Judgement] = {}
+
+    def __call__(self, expected: Json, actual: Json, slot: Slot) -> Judgement:
+        if type(expected) is not str or type(actual) is not str:
+            return judge_leaf(expected, actual, slot.rule_for(expected))
+        if (judgement := self._known.get(key := (slot, expected, actual))) is None:
+            judgement = self._known[key] = judge_leaf(expected, actual, slot.rule_for(expected))
+        return judgement
 
 
 def judge_leaf(expected: Json, actual: Json, rule: FieldRule) -> Judgement:
@@ -57,10 +76,9 @@ def _decimal(number: float) -> Decimal:
 
 
 def _numbers(expected: float, actual: float, rule: FieldRule) -> Judgement:
-    one, other = _decimal(expected), _decimal(actual)
-    if not (one.is_finite() and other.is_finite()):
+    if any(type(number) is float and not math.isfinite(number) for number in (expected, actual)):
         return wrong("digits")
-    if rule.tolerance and abs(one - other) <= _decimal(rule.tolerance):
+    if rule.tolerance and abs(_decimal(expected) - _decimal(actual)) <= _decimal(rule.tolerance):
         return noise("tolerance")
     # 0.1 + 0.2 against 0.3: a short decimal, and a long one that is the next float along.
     if type(expected) is type(actual) is float and abs(expected) < 1e12:

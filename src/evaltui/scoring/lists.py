@@ -8,8 +8,17 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from evaltui.model.values import ABSENT, Json, equal, identity, is_branch, is_empty, is_number
-from evaltui.scoring.leaves import judge_leaf
+from evaltui.model.values import (
+    ABSENT,
+    Json,
+    equal,
+    identical,
+    identity,
+    is_branch,
+    is_empty,
+    is_number,
+)
+from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Slot
 from evaltui.scoring.rules import FieldRule
 from evaltui.scoring.verdicts import WRONG
@@ -38,19 +47,21 @@ class Pairing(NamedTuple):
     coarse: bool
 
 
-def pair_items(expected: list[Json], actual: list[Json], slot: Slot) -> Pairing:
+def pair_items(expected: list[Json], actual: list[Json], slot: Slot, judge: LeafJudge) -> Pairing:
     rule = slot.rule
     if rule.ordered or (len(expected) == len(actual) == 1 and not rule.match_key):
         return Pairing({n: n for n in range(min(len(expected), len(actual)))}, False)
     if len(expected) == len(actual) <= _SHORT_LIST and not rule.match_key:
         # The commonest case by far: the same items, some of them retyped or moved.
-        places = {_letters(item): index for index, item in enumerate(actual)}
+        letters = [_letters(item) for item in actual]
+        places = dict(zip(letters, range(len(actual)), strict=True))
         partners = {
-            index: places.pop(_letters(item) or b"", -1) for index, item in enumerate(expected)
+            n: places.pop((letters[n] if identical(item, actual[n]) else _letters(item)) or b"", -1)
+            for n, item in enumerate(expected)
         }
         if -1 not in partners.values():
             return Pairing(partners, False)
-    matcher = _Matcher(expected, actual, slot.item)
+    matcher = _Matcher(expected, actual, slot.item, judge)
     matcher.by_key(identity)
     key = rule.match_key if any(type(v) is dict and rule.match_key in v for v in expected) else None
     if key:
@@ -90,8 +101,10 @@ def _letters(value: Json) -> bytes | None:
 
 
 class _Matcher:
-    def __init__(self, expected: list[Json], actual: list[Json], slot: Slot) -> None:
-        self.expected, self.actual, self.slot = expected, actual, slot
+    def __init__(
+        self, expected: list[Json], actual: list[Json], slot: Slot, judge: LeafJudge
+    ) -> None:
+        self.expected, self.actual, self.slot, self._judge = expected, actual, slot, judge
         self.left, self.right = list(range(len(expected))), list(range(len(actual)))
         self.partners: dict[int, int] = {}
         self.coarse = False
@@ -147,7 +160,7 @@ class _Matcher:
                 candidates = best[:_CANDIDATES]
                 yield from ((likeness[j] / 200, i, j) for j in best[_CANDIDATES:])
             for j in candidates:
-                yield _likeness(self.expected[i], self.actual[j], self.slot), i, j
+                yield _likeness(self.expected[i], self.actual[j], self.slot, self._judge), i, j
 
 
 class _WordIndex:
@@ -167,25 +180,25 @@ class _WordIndex:
         return [index for index, _ in votes.most_common(_CANDIDATES)]
 
 
-def _likeness(expected: Json, actual: Json, slot: Slot) -> float:
+def _likeness(expected: Json, actual: Json, slot: Slot, judge: LeafJudge) -> float:
     if type(expected) is dict and type(actual) is dict and expected and actual:
         scores = [
-            _flat_likeness(value, actual.get(key, ABSENT), slot.key(key))
+            _flat_likeness(value, actual.get(key, ABSENT), slot.key(key), judge)
             for key, value in expected.items()
             if not (is_empty(value) and is_empty(actual.get(key)))
         ]
         return sum(scores) / len(scores) if scores else 0.5
-    return _flat_likeness(expected, actual, slot)
+    return _flat_likeness(expected, actual, slot, judge)
 
 
-def _flat_likeness(expected: Json, actual: Json, slot: Slot) -> float:
+def _flat_likeness(expected: Json, actual: Json, slot: Slot, judge: LeafJudge) -> float:
     if equal(expected, actual):
         return 1.0
     one, other = (_text(value)[:_TEXT_LENGTH].casefold() for value in (expected, actual))
     ratio = fuzz.token_sort_ratio(one, other) / 100
     if is_branch(expected) or is_branch(actual):
         return 0.9 * ratio if type(expected) is type(actual) else 0.0
-    judgement = judge_leaf(expected, actual, slot.rule_for(expected))
+    judgement = judge(expected, actual, slot)
     if judgement.verdict is not WRONG:
         return 0.9 + 0.05 * judgement.scores.f1 + 0.04 * ratio
     if type(expected) is not str or type(actual) is not str:

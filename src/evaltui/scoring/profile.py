@@ -13,6 +13,8 @@ from evaltui.scoring.rules import ConfiguredRule, FieldRule, settings_for
 # Kinds are inferred from this many expected values, so a large check is not read twice.
 SAMPLE_CASES = 100
 _MAX_LAYOUTS = 256
+_TELLING = (str, bool, int, float)
+_PLAIN_LEAVES = frozenset({str, int, float, type(None)})
 
 
 class Slot:
@@ -42,7 +44,7 @@ class Slot:
 
     def rule_for(self, expected: Json) -> FieldRule:
         """A field that the sample did not fill takes its kind from the value at hand."""
-        if self.samples:
+        if self.samples or type(expected) not in _TELLING:
             return self.rule
         return infer_rule(self.name, [expected], self.profile.settings_for(self.pattern))
 
@@ -112,8 +114,11 @@ def census(value: Json, slot: Slot, shape: list[str], booleans: list[tuple[str, 
             census(value[name], inner, shape, booleans)
     elif type(value) is list and value:
         inner = slot.item
-        for item in value:
-            census(item, inner, shape, booleans)
+        if not _PLAIN_LEAVES.issuperset(map(type, value)):
+            for item in value:
+                census(item, inner, shape, booleans)
+        elif not inner.rule.ignore:
+            shape += [inner.pattern] * len(value)
     elif not slot.rule.ignore:
         shape.append(slot.pattern)
         if type(value) is bool:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from evaltui.model.paths import child
-from evaltui.model.values import ABSENT, CONTAINERS, Json, equal, identity, is_empty, leaves
-from evaltui.scoring.leaves import judge_leaf
+from evaltui.model.values import ABSENT, CONTAINERS, Json, equal, identical, is_empty, leaves
+from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.lists import order_may_matter, pair_items
 from evaltui.scoring.profile import Profile, Slot
 from evaltui.scoring.replies import DOUBTFUL_PROSE
@@ -35,12 +35,14 @@ class _Loss(NamedTuple):
     pattern: str
 
 
-def score(expected: Json, actual: Json, profile: Profile, wrapping: tuple[str, ...] = ()) -> Tree:
+def score(
+    expected: Json, actual: Json, profile: Profile, judge: LeafJudge, wrapping: tuple[str, ...] = ()
+) -> Tree:
     root = Node("", "", expected, actual, profile.root)
-    if _identical(expected, actual):
+    if identical(expected, actual):
         tree = Tree(root, PERFECT)
     else:
-        scorer = _Scorer()
+        scorer = _Scorer(judge)
         scorer.visit(root)
         tree = Tree(root, scorer.scores(), scorer.differences)
     if wrapping:
@@ -68,7 +70,8 @@ def _note_wrapping(tree: Tree, wrapping: tuple[str, ...]) -> None:
 
 
 class _Scorer:
-    def __init__(self) -> None:
+    def __init__(self, judge: LeafJudge) -> None:
+        self._judge = judge
         self.differences: list[Node] = []
         self._exact = self._exact_and_empty = 0
         # The rest count only the fields that are not exact.
@@ -90,7 +93,7 @@ class _Scorer:
         if node.slot.rule.ignore:
             if not equal(expected, actual):
                 node.judgement, node.scored = IGNORED, False
-        elif _identical(expected, actual):
+        elif identical(expected, actual):
             self._count_equal(expected, node.slot)
         elif is_branch or (actual_kind in CONTAINERS and actual and is_empty(expected)):
             self._visit_container(node, kind if is_branch else actual_kind, loss)
@@ -112,7 +115,7 @@ class _Scorer:
 
     def _visit_leaf(self, node: Node, loss: _Loss | None) -> None:
         expected, actual = node.expected, node.actual
-        judgement = judge_leaf(expected, actual, node.slot.rule_for(expected))
+        judgement = self._judge(expected, actual, node.slot)
         if judgement is EQUAL:
             self._count_equal(expected, node.slot)
             return
@@ -158,31 +161,23 @@ class _Scorer:
         self, node: Node, expected: dict[str, Json], actual: dict[str, Json], loss: _Loss | None
     ) -> None:
         assert node.children is not None
-        new_keys = [key for key in actual if key not in expected]
-        moved: dict[str, _Loss] = {}
-        if new_keys and expected:
-            if (wrapper := wrapper_key(expected, actual)) is not None:
-                moved = dict.fromkeys([wrapper, *expected], _Loss("new wrapper", node.slot.pattern))
-            else:
-                for new, old in renamed_keys(expected, actual).items():
-                    moved[new] = moved[old] = _Loss("renamed key", node.slot.key(old).pattern)
+        new_keys = (
+            [] if actual.keys() <= expected.keys() else [k for k in actual if k not in expected]
+        )
+        moved = _moved_keys(node.slot, expected, actual) if new_keys and expected else {}
+        slots = node.slot.keys
         for key in (*expected, *new_keys):
-            slot = node.slot.key(key)
-            if key in expected and key in actual and _identical(expected[key], actual[key]):
-                self._count_equal(expected[key], slot)
+            slot = slots.get(key) or node.slot.key(key)
+            one, other = expected.get(key, ABSENT), actual.get(key, ABSENT)
+            if one == other and identical(one, other):
+                self._count_equal(one, slot)
                 node.lacks_equal_parts = True
                 continue
             step = child("", key)
-            part = Node(
-                node.path + step,
-                f"{node.actual_path}{step}" if key in actual else None,
-                expected.get(key, ABSENT),
-                actual.get(key, ABSENT),
-                slot,
-                name=key,
-            )
+            actual_path = None if other is ABSENT else f"{node.actual_path}{step}"
+            part = Node(node.path + step, actual_path, one, other, slot, name=key)
             node.children.append(part)
-            if key not in expected and self._is_unknown(part, node):
+            if one is ABSENT and self._is_unknown(part, node):
                 part.judgement, part.scored = UNKNOWN_KEY, False
                 if key in moved:
                     part.judgement = UNKNOWN_KEY._replace(reasons=(moved[key].reason,))
@@ -207,7 +202,7 @@ class _Scorer:
     ) -> None:
         assert node.children is not None
         slot = node.slot.item
-        partners, coarse = pair_items(expected, actual, node.slot)
+        partners, coarse = pair_items(expected, actual, node.slot, self._judge)
         order = [partners[index] for index in sorted(partners)]
         if order != sorted(order):
             node.judgement, node.state = _judge_order(node, expected), order
@@ -230,11 +225,14 @@ class _Scorer:
                 self.visit(part, loss or _Loss("extra item", slot.pattern))
 
 
-def _identical(expected: Json, actual: Json) -> bool:
-    """A quick test. What it misses, such as another key order, the walk finds equal."""
-    if expected != actual or type(expected) is not type(actual):
-        return False
-    return type(expected) not in CONTAINERS or identity(expected) == identity(actual)
+def _moved_keys(slot: Slot, expected: dict[str, Json], actual: dict[str, Json]) -> dict[str, _Loss]:
+    if (wrapper := wrapper_key(expected, actual)) is not None:
+        return dict.fromkeys([wrapper, *expected], _Loss("new wrapper", slot.pattern))
+    return {
+        key: _Loss("renamed key", slot.key(old).pattern)
+        for new, old in renamed_keys(expected, actual).items()
+        for key in (new, old)
+    }
 
 
 def _why_unpaired(node: Node) -> str:

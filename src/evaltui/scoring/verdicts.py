@@ -48,6 +48,15 @@ class Judgement(NamedTuple):
     findings: tuple[Finding, ...] = ()
     rewrites: "tuple[Rewrite, ...]" = ()
     coarse: bool = False  # the value was so large that a cheaper method took over
+    sections: "tuple[Section, ...]" = ()  # of a very long text: those that differ
+
+
+class Section(NamedTuple):
+    """A stretch of each original text, judged as a pair of its own."""
+
+    expected: Span
+    actual: Span
+    judgement: Judgement
 
 
 EQUAL = Judgement(EXACT, (), PERFECT)

@@ -103,9 +103,7 @@ class Project:
         """Read and score one case, against `corrected` if that is given."""
         a, b = self._records(key)
         expected = self.expected(key, a, b) if corrected is ABSENT else corrected
-        profile = self.profile(key.check)
-        result, attempts_a, attempts_b = compare_case(key, expected, a, b, profile)
-        return CaseDetail(result, expected, attempts_a, attempts_b, profile)
+        return compare_case(key, expected, a, b, self.profile(key.check))
 
     def _records(self, key: CaseKey) -> tuple[list[Record], list[Record]]:
         a = self.a.records(key)
@@ -139,7 +137,7 @@ class Project:
         for key in self.keys[start : start + _BATCH]:
             a, b = self._records(key)
             expected = self.expected(key, a, b)
-            results.append(compare_case(key, expected, a, b, self.profile(key.check))[0])
+            results.append(compare_case(key, expected, a, b, self.profile(key.check)).result)
             in_a = ABSENT if a is b or self.truth.has(key) else _embedded(a)
             if in_a not in (ABSENT, None) and not equal(in_a, expected):
                 disputed.append(key)

@@ -8,12 +8,11 @@ from rich.text import Text
 
 from evaltui.comparison.results import Status
 from evaltui.model.display import shorten, visible
+from evaltui.model.marked import Look, Marked, segments
 from evaltui.reports import phrases
 from evaltui.reports.layout import Line
-from evaltui.reports.rows import segments
 from evaltui.reports.text import line
 from evaltui.review.session import Review
-from evaltui.scoring.text.highlight import Look, Marked
 from evaltui.tui.listing import VIEWS, Entry, Listing
 
 GUTTER = 3

@@ -1,10 +1,9 @@
 """Where a judgement's findings lie in the original characters. Computed only for display."""
 
 import re
-from enum import IntEnum
 from itertools import accumulate
-from typing import NamedTuple
 
+from evaltui.model.marked import Look, Marked, join, marked
 from evaltui.scoring.text.align import hunks
 from evaltui.scoring.text.rewrite import trace
 from evaltui.scoring.text.tokens import UNSPACED
@@ -12,31 +11,18 @@ from evaltui.scoring.text.typography import TYPOGRAPHY
 from evaltui.scoring.text.verdict import ADDED_WORDS
 from evaltui.scoring.verdicts import NOISE, WRONG, Finding, Judgement
 
-
-class Look(IntEnum):
-    PLAIN = 0
-    NOISE = 1
-    NEIGHBOUR = 2
-    DOUBT = 3
-    REAL = 4
-    KEY = 5
-    FAINT = 6
-
-
-class Marked(NamedTuple):
-    text: str
-    looks: bytearray  # one Look for each character
-
-
 _PIECE = re.compile(rf"(?s)[^\W_{UNSPACED}]+|.")
 
 
 def highlight(
     expected: str, actual: str, judgement: Judgement, *, normalized: bool = False
 ) -> tuple[Marked, Marked]:
+    if judgement.sections:
+        return _by_section(expected, actual, judgement, normalized)
     # The short cut for typography places no finding and keeps no list of its rewrites.
     rewrites = judgement.rewrites if judgement.findings else judgement.rewrites or TYPOGRAPHY
-    traced = [trace(text, rewrites) for text in (expected, actual)]
+    needs_trace = normalized or judgement.findings
+    traced = [trace(text, rewrites) for text in (expected, actual) if needs_trace]
     texts = [text for text, _ in traced] if normalized else [expected, actual]
     sides = _quiet_differences(*texts)
     placed = False
@@ -53,6 +39,24 @@ def highlight(
         for side in sides:
             side.looks[:] = side.looks.replace(bytes([Look.NOISE]), loud)
     return sides
+
+
+def _by_section(
+    expected: str, actual: str, judgement: Judgement, normalized: bool
+) -> tuple[Marked, Marked]:
+    left: list[Marked] = []
+    right: list[Marked] = []
+    done = 0
+    for (start, end), (other_start, other_end), own in judgement.sections:
+        same = marked(expected[done:start])
+        one, other = highlight(
+            expected[start:end], actual[other_start:other_end], own, normalized=normalized
+        )
+        left += [same, one]
+        right += [same, other]
+        done = end
+    rest = marked(expected[done:])
+    return join(*left, rest), join(*right, rest)
 
 
 def _look(finding: Finding, judgement: Judgement) -> Look:

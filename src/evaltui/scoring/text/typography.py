@@ -18,6 +18,13 @@ def _unusual(text: str) -> str:
     )
 
 
+def plain_marks(text: str) -> str:
+    """Straight quotes and hyphens, one character for one."""
+    for rewrite in _MARKS:
+        text = rewrite.apply(text)
+    return text
+
+
 def typography_alone(expected: str, actual: str) -> tuple[str, ...]:
     """The reasons, or nothing if more differs."""
     reasons: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from evaltui.scoring.text import pipeline, similarity
 from evaltui.scoring.text.identifiers import compare_identifiers
 from evaltui.scoring.text.names import compare_names
 from evaltui.scoring.text.rewrite import TextPair
+from evaltui.scoring.text.sections import WHOLE_UP_TO, judge_in_sections
 from evaltui.scoring.text.tokens import Token, tokenize
 from evaltui.scoring.text.typography import typography_alone
 from evaltui.scoring.text.whole import compare_whole
@@ -35,9 +36,13 @@ _MAX_REASONS = 4
 
 
 def judge_text(expected: str, actual: str, rule: FieldRule) -> Judgement:
+    is_long = max(len(expected), len(actual)) > WHOLE_UP_TO
+    if is_long and not typography_alone(expected, actual):
+        judgement = judge_in_sections(expected, actual, rule, _judge)
+    else:
+        judgement = _judge(expected, actual, rule)
     if not (rule.is_verbatim or _is_indented(expected) or _is_indented(actual)):
-        return _judge(expected, actual, rule)
-    judgement = _judge(expected, actual, rule)
+        return judgement
     reasons = set(judgement.reasons) - _SAFE_IN_CODE
     if _layout(expected) == _layout(actual):
         reasons.discard("whitespace")
@@ -79,7 +84,10 @@ def _judge(expected: str, actual: str, rule: FieldRule) -> Judgement:
     is_regrouped = any(finding.reason == "word boundary" for finding in findings)
     may_be_signed = "(" in expected[:2] + actual[:2]
     is_other_id = rule.is_identifier and expected.translate(_ZEROS) == actual.translate(_ZEROS)
-    if (_unexplained(findings) or may_be_signed) and not (is_regrouped or is_other_id):
+    is_too_long = max(len(expected), len(actual)) > WHOLE_UP_TO  # a section with nowhere to cut
+    if (_unexplained(findings) or may_be_signed) and not (
+        is_regrouped or is_other_id or is_too_long
+    ):
         before, known = len(pair.applied), _unexplained(findings)
         pair.normalize(pipeline.IDENTIFIER_SPELLING if rule.is_identifier else pipeline.SPELLING)
         if len(pair.applied) > before:

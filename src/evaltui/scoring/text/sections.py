@@ -1,0 +1,79 @@
+"""Judges two very long texts section by section, so that what is equal costs next to nothing."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import accumulate, pairwise
+
+from evaltui.scoring.rules import FieldRule, Kind
+from evaltui.scoring.text.align import Hunk, hunks
+from evaltui.scoring.text.similarity import shared_words
+from evaltui.scoring.text.tokens import UNSPACED
+from evaltui.scoring.text.typography import plain_marks, typography_alone
+from evaltui.scoring.verdicts import GRAVITY, NOISE, UNSURE, WRONG, Judgement, Scores, Section
+
+WHOLE_UP_TO = 50_000  # characters
+_SECTION = 300  # words on each side, at the least
+_MARGIN = 4  # words that agree on both sides of a cut, so that no rule loses its context
+_MAX_WRONG = 20  # after so many wrong sections, the rest are not looked into
+_WORD = re.compile(rf"\s*+(?:[^\s{UNSPACED}]{{1,40}}|\S|\Z)")
+
+
+def judge_in_sections(
+    expected: str, actual: str, rule: FieldRule, judge: Callable[[str, str, FieldRule], Judgement]
+) -> Judgement:
+    """Every character lies in one section, so noise means that every section is noise."""
+    sections, wrong = [], 0
+    for (start, other_start), (end, other_end) in pairwise(_cuts(expected, actual)):
+        one, other = expected[start:end], actual[other_start:other_end]
+        if one != other:
+            is_judged = wrong < _MAX_WRONG or typography_alone(one, other)
+            judgement = judge(one, other, rule) if is_judged else _unexamined(one, other)
+            wrong += judgement.verdict is WRONG
+            sections.append(Section((start, end), (other_start, other_end), judgement))
+    verdict = max((s.judgement.verdict for s in sections), key=GRAVITY.__getitem__)
+    reasons = [r for s in sections if s.judgement.verdict is verdict for r in s.judgement.reasons]
+    rewrites = {rewrite for section in sections for rewrite in section.judgement.rewrites}
+    # Two links or citations that disagree may have fallen into different sections.
+    if verdict is NOISE and any(r.erases_a_difference(expected, actual) for r in rewrites):
+        verdict, reasons = UNSURE, ["markup that may matter"]
+    scores = _mean_scores(sections, len(expected) + len(actual))
+    if rule.kind is Kind.STRICT:
+        scores = scores._replace(f1=float(verdict is NOISE))
+    return Judgement(verdict, tuple(dict.fromkeys(reasons)), scores, sections=tuple(sections))
+
+
+def _cuts(expected: str, actual: str) -> Iterator[tuple[int, int]]:
+    """The offsets in both texts at which sections meet, with the start and the end."""
+    (left, at), (right, other_at) = _words(expected), _words(actual)
+    yield 0, 0
+    i = j = last = other_last = 0
+    for hunk in (*hunks(left, right), Hunk(len(left), len(left), len(right), len(right))):
+        shift = j - i
+        first = max(i + _MARGIN, max(last, other_last - shift) + _SECTION)
+        stop = min(hunk.left_start - _MARGIN, min(len(left), len(right) - shift) - _SECTION)
+        for last in range(first, stop + 1, _SECTION):
+            other_last = last + shift
+            yield at[last], other_at[other_last]
+        i, j = hunk.left_end, hunk.right_end
+    yield len(expected), len(actual)
+
+
+def _words(text: str) -> tuple[list[str], list[int]]:
+    """Each word without its typography, and where the space before it starts."""
+    words = _WORD.findall(plain_marks(text))
+    offsets = list(accumulate(map(len, words), initial=0))
+    return [word.lstrip().casefold() for word in words], offsets
+
+
+def _unexamined(expected: str, actual: str) -> Judgement:
+    overlap = shared_words(_words(expected)[0], _words(actual)[0])
+    return Judgement(WRONG, (), Scores(0.0, overlap, overlap))
+
+
+def _mean_scores(sections: list[Section], length: int) -> Scores:
+    f1 = fuzzy = float(length)
+    for (start, end), (other_start, other_end), judgement in sections:
+        size = end - start + other_end - other_start
+        f1 -= size * (1 - judgement.scores.f1)
+        fuzzy -= size * (1 - judgement.scores.fuzzy)
+    return Scores(0.0, max(0.0, f1 / length), max(0.0, fuzzy / length))
