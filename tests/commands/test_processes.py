@@ -68,7 +68,7 @@ def test_ctrl_c_while_loading(samples):
 
 
 def test_a_crash_prints_none_of_the_users_text(samples):
-    crash = "from evaltui.review.session import Review as R\nR.decide = lambda *a, **k: {}[str(a)]"
+    crash = "from evaltui.review.marks import Marks as R\nR.decide = lambda *a, **k: {}[str(a)]"
     status, last = in_terminal(
         samples, [*patched(crash), "compare", samples.a, samples.b], ("Southgate", "r")
     )

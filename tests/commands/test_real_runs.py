@@ -35,9 +35,9 @@ def test_two_causes_are_cleared_in_six_keys(shared, tmp_path):
 
     review = folder.review()
     decided = [
-        (c.reason, c.status, review.cause_mark(c))
+        (c.reason, c.status, review.marks.of_cause(c))
         for c in review.outcome.causes
-        if review.cause_mark(c)
+        if review.marks.of_cause(c)
     ]
     assert decided == [
         ("date lost precision", "regressed", "real"),

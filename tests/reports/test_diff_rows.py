@@ -6,12 +6,13 @@ from support import detail, mutated, random_json
 
 from evaltui.model.marked import Look, segments
 from evaltui.reports.case_view import CaseView
-from evaltui.reports.layout import lay_out
+from evaltui.reports.layout import wrap_row
 from evaltui.reports.rows import Style
 
 
 def lines(expected, actual, width=60, **style):
-    return lay_out(CaseView(detail(expected, expected, actual), style=Style(**style)).rows, width)
+    rows = CaseView(detail(expected, expected, actual), style=Style(**style)).rows
+    return [line for row in rows for line in wrap_row(row, width)]
 
 
 def texts(*arguments, **options):

@@ -47,7 +47,7 @@ def hostile(folder):
         folder.write(f"{run}/prompts/p.txt", f"```\n{SCRIPT}\x1b {run}")
     review = folder.review()
     for case in review.outcome.cases.values():
-        review.decide(case, "real", case.key.case)
+        review.marks.decide(case, "real", case.key.case)
     return folder
 
 

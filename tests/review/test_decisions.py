@@ -11,7 +11,7 @@ T = {"n": 1, "day": "2021-03-04"}
 
 def decide(folder, mark, note=""):
     review = folder.review()
-    review.decide(review.outcome.cases[KEY], mark, note)
+    review.marks.decide(review.outcome.cases[KEY], mark, note)
     return review
 
 
@@ -57,10 +57,10 @@ def test_one_extra_item_is_not_two(folder):
 def test_a_case_stays_open_until_each_of_its_causes_is_decided(folder):
     review = folder.one_case(T, T, {"n": 2, "day": "2021"}).review()
     first, second = review.outcome.causes
-    review.decide_cause(first, "noise")
-    assert (review.progress, the_case(folder)["decision"]) == ((0, 1), None)
-    review.decide_cause(second, "real")
-    assert (review.progress, the_case(folder)["decision"]) == ((1, 1), "real")
+    review.marks.decide_cause(first, "noise")
+    assert (review.marks.progress, the_case(folder)["decision"]) == ((0, 1), None)
+    review.marks.decide_cause(second, "real")
+    assert (review.marks.progress, the_case(folder)["decision"]) == ((1, 1), "real")
 
 
 def test_undo_and_redo_across_restarts(folder):

@@ -29,7 +29,7 @@ def mark(a: str, b: str, name: str, options: Options, word: str, note: str) -> N
     review = open_review(a, b, options, only=name)
     warn(review.warnings)
     (case,) = review.outcome.cases.values()
-    review.decide(case, word, note)
+    review.marks.decide(case, word, note)
     say(f"Marked {case.key} {word} in {review.journal.path}")
 
 

@@ -11,7 +11,7 @@ from evaltui.model.records import CaseKey, Record
 from evaltui.model.values import ABSENT, Json, fingerprint
 from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Profile, census
-from evaltui.scoring.tree import Tree
+from evaltui.scoring.tree import Node, Tree
 from evaltui.scoring.verdicts import NOISE
 
 _BY_FIELD = (Status.REGRESSED, Status.UNSURE, Status.IMPROVED, Status.CHANGED, Status.NOISE)
@@ -85,15 +85,23 @@ def _fields(a: list[Attempt], b: list[Attempt]) -> tuple[FieldChange, ...]:
 
 def _with_paths_in_b(fields: tuple[FieldChange, ...], b: list[Tree]) -> tuple[FieldChange, ...]:
     """A field that is exact in B was never visited there, so its place is looked up."""
-    if not b or len(fields) > 200:
+    if not b:
         return fields
+    parts: dict[Node, dict[str, Node]] = {}
+
+    def place(path: str) -> str | None:
+        node = b[0].root
+        while node.path != path:
+            if node not in parts:
+                parts[node] = {part.path: part for part in reversed(node.parts())}
+            step = path[len(node.path) + 1 :].partition("/")[0]
+            if (part := parts[node].get(f"{node.path}/{step}")) is None:
+                break
+            node = part
+        return node.actual_path
+
     return tuple(
-        [
-            field._replace(actual_path=b[0].root.trail(field.key)[-1].actual_path)
-            if not field.b.reasons and not field.is_extra
-            else field
-            for field in fields
-        ]
+        [f if f.b.reasons or f.is_extra else f._replace(actual_path=place(f.key)) for f in fields]
     )
 
 

@@ -9,7 +9,7 @@ from evaltui.comparison.results import RANK, CaseResult, FieldChange, Status
 from evaltui.model.records import CaseKey
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cause:
     check: str
     pattern: str

@@ -114,7 +114,7 @@ class CaseResult(NamedTuple):
     @property
     def moved_fields(self) -> list[FieldChange]:
         """Worst first."""
-        moved = [field for field in self.fields if field.change is not Status.SAME]
+        moved = [field for field in self.fields if field.fingerprint]
         return sorted(moved, key=lambda field: RANK[field.change])
 
     @property

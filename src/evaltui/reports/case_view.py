@@ -38,14 +38,10 @@ class CaseView:
             baseline = Baseline.A_B
         self.baseline = baseline
         self.attempts = detail.a if baseline is Baseline.EXPECTED_A else detail.b
-        self.attempt: Attempt | None = None
-        if self.attempts:
-            chosen = repeat is not None
-            self.attempt = (
-                self.attempts[(repeat or 0) % len(self.attempts)]
-                if chosen
-                else worst(self.attempts)
-            )
+        if repeat is None and len(self.attempts) > 1:
+            repeat = [id(one) for one in self.attempts].index(id(worst(self.attempts)))
+        self.repeat = (repeat or 0) % max(1, len(self.attempts))
+        self.attempt = self.attempts[self.repeat] if self.attempts else None
         self._left = detail.expected
         self.root = self.attempt.tree.root if self.attempt and self.attempt.tree else None
         if baseline is Baseline.A_B:
@@ -55,7 +51,7 @@ class CaseView:
             self.root = (
                 score(self._left, right, detail.profile, detail.judge).root if both else None
             )
-        moved = frozenset(field.key for field in detail.result.moved_fields)
+        moved = frozenset([field.key for field in detail.result.fields if field.fingerprint])
         self._style = replace(style, keep=moved)
 
     @cached_property
@@ -91,9 +87,15 @@ class CaseView:
 
     def first_stop(self, wanted: list[FieldChange]) -> int:
         """The row of the first wanted field that is on show, or else of the worst one."""
-        for field in (*wanted, *self.detail.result.moved_fields):
-            if field in self.row_of:
-                return self.row_of[field]
+        moved = self.detail.result.moved_fields
+        if self.root and self.baseline is not Baseline.A_B and (wanted or moved):
+            first = (wanted or moved)[0]  # nearly always on show, which spares the whole index
+            for index, row in enumerate(self.rows):
+                if row.node and row.node.path == first.key and self.field_of(row.node) == first:
+                    return index
+            for field in (*wanted, *moved):
+                if field in self.row_of:
+                    return self.row_of[field]
         wrong = (n for n in self.stops if self.rows[n].mark in "!-+")
         return next(wrong, self.stops[0] if self.stops else 0)
 

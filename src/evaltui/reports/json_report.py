@@ -39,7 +39,7 @@ def summary(report: Report) -> Object:
     review = report.review
     project, outcome, statistics = review.project, review.outcome, review.statistics
     failed_a, failed_b = outcome.failures()
-    decided, needed = review.progress
+    decided, needed = review.marks.progress
     document = {
         "schema": SCHEMA,
         "counts": {status.value: n for status, n in outcome.counts.items()},
@@ -197,7 +197,7 @@ def _field(field: FieldChange, decisions: CaseDecisions) -> Object:
 
 
 def case_object(review: Review, case: CaseResult) -> Object:
-    decisions = review.decisions(case)
+    decisions = review.marks.of(case)
     return {
         "check": case.key.check,
         "case": case.key.case,

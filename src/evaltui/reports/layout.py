@@ -1,21 +1,23 @@
 """Wraps rows to a width in terminal cells."""
 
 import re
-from itertools import zip_longest
-from typing import NamedTuple
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import accumulate, zip_longest
+from typing import Generic, NamedTuple, TypeVar
 
 from rich.cells import cell_len
 
 from evaltui.model.marked import Look, Marked, cut, join, marked
 from evaltui.reports.rows import Row
 
+Wrapped = TypeVar("Wrapped")
 _WORD = re.compile(r"[^ \n]+ *| +|\n")
 _BLANK = marked("")
 
 
 class Line(NamedTuple):
-    row: int
-    is_first: bool
     left: Marked
     right: Marked
 
@@ -67,14 +69,57 @@ def _wrapped(cell: Marked, indent: int, width: int, is_continued: bool) -> list[
     ]
 
 
-def lay_out(rows: list[Row], width: int) -> list[Line]:
+def wrap_row(row: Row, width: int) -> list[Line]:
     """`width` is that of one side."""
     width = max(width, 4)
-    lines: list[Line] = []
-    for index, row in enumerate(rows):
-        indent, start = min(2 * row.depth, width // 3), len(lines)
-        for number, block in enumerate(row.blocks):
-            sides = (_wrapped(cell, indent, width, number > 0) for cell in block)
-            for left, right in zip_longest(*sides, fillvalue=_BLANK):
-                lines.append(Line(index, len(lines) == start, left, right))
-    return lines
+    indent = min(2 * row.depth, width // 3)
+    return [
+        Line(left, right)
+        for number, block in enumerate(row.blocks)
+        for left, right in zip_longest(
+            *(_wrapped(cell, indent, width, number > 0) for cell in block), fillvalue=_BLANK
+        )
+    ]
+
+
+class Layout(Generic[Wrapped]):
+    """Rows as lines. A row counts as one line until it comes near the screen and is wrapped."""
+
+    def __init__(self, rows: int, wrap: Callable[[int], Sequence[Wrapped]]) -> None:
+        self.rows = rows
+        self._wrap = wrap
+        self._wrapped: dict[int, Sequence[Wrapped]] = {}
+        self._heights = [1] * rows
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate(self._heights, initial=0))
+
+    @property
+    def height(self) -> int:
+        return self._starts[-1]
+
+    def span(self, row: int) -> range:
+        return range(self._starts[row], self._starts[row + 1])
+
+    def place(self, line: int) -> tuple[int, int]:
+        """The row that a line is in, and how far down in it."""
+        row = max(0, min(bisect_right(self._starts, line), self.rows) - 1)
+        return row, line - self._starts[row]
+
+    def lines_of(self, row: int) -> Sequence[Wrapped]:
+        if row not in self._wrapped:
+            self._wrapped[row] = lines = self._wrap(row)
+            if len(lines) > 1:
+                self._heights[row] = len(lines)
+                self.__dict__.pop("_starts", None)
+        return self._wrapped[row]
+
+    def cover(self, row: int, lines: int) -> None:
+        """Wrap a row, and so many lines above and below it."""
+        self.lines_of(row)
+        for nearby in (range(row - 1, -1, -1), range(row + 1, self.rows)):
+            left = lines
+            for other in nearby:
+                if (left := left - len(self.lines_of(other))) <= 0:
+                    break

@@ -54,7 +54,8 @@ def counts(review: Review) -> str:
 
 def case_summary(case: CaseResult) -> str:
     """Why the case has its status, in one line."""
-    moved = [field for field in case.moved_fields if field.change is case.status]
+    status = case.status
+    moved = [field for field in case.fields if field.change is status and field.fingerprint]
     if case.status is Status.ERROR and case.b:
         text = shorten(case.b.failure or "", 300)
     elif case.fingerprint:
@@ -115,7 +116,7 @@ def _tool_scores(a: Side | None, b: Side | None) -> str:
 
 
 def remarks(review: Review, case: CaseResult) -> list[str]:
-    decisions = review.decisions(case)
+    decisions = review.marks.of(case)
     lines = [
         f"marked {decisions.mark}" if decisions.mark else "",
         f"reopened: {decisions.reopened}" if decisions.reopened else "",
@@ -147,8 +148,8 @@ def setting(review: Review) -> list[tuple[str, str]]:
 
 
 def review_state(review: Review) -> list[str]:
-    decided, needed = review.progress
-    marks = ", ".join(f"{n} {mark}" for mark, n in sorted(review.marks.items()))
+    decided, needed = review.marks.progress
+    marks = ", ".join(f"{n} {mark}" for mark, n in sorted(review.marks.counts.items()))
     lines = [f"reviewed {decided}/{needed}" + (f" ({marks})" if marks else "")]
     if pending := review.corrections.pending():
         corrections = count(sum(len(one.events) for one in pending), "correction")

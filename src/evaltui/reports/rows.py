@@ -9,7 +9,7 @@ from itertools import accumulate, islice
 
 from evaltui.model.display import HIDDEN, count, escape, visible
 from evaltui.model.marked import Look, Marked, cut, join, marked
-from evaltui.model.values import ABSENT, Json, leaves, to_json
+from evaltui.model.values import ABSENT, CONTAINERS, Json, leaves, to_json
 from evaltui.scoring.text.align import Hunk, hunks
 from evaltui.scoring.text.highlight import highlight
 from evaltui.scoring.text.tokens import UNSPACED
@@ -23,6 +23,7 @@ _LOOKS = {EXACT: Look.PLAIN, NOISE: Look.NOISE, UNSURE: Look.DOUBT, WRONG: Look.
 _MARKS = {EXACT: " ", NOISE: ".", UNSURE: "?", WRONG: "!"}
 _SMALL_TREE = 14  # leaves: a tree this small is never folded
 _SHORT_RUN = 3  # so few equal leaves are context, and stay
+_LONG = 3_000  # characters
 _CONTEXT = 6  # words kept on each side of a fold
 _WORD = re.compile(rf"[^ {UNSPACED}]{{1,40}} *|[{UNSPACED}]{{1,2}} *| +")
 _HIGHLIGHTED = re.compile(b"[%c-%c]+" % (Look.NOISE, Look.REAL))
@@ -74,6 +75,14 @@ class Row:
         if node.judgement.verdict is WRONG and (node.actual is ABSENT or node.expected is ABSENT):
             return "-" if node.actual is ABSENT else "+"
         return _MARKS[node.judgement.verdict]
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it takes long to work out and to wrap."""
+        if self.fixed or self.node is None:
+            return any(len(side.text) > _LONG for side in self.fixed or ())
+        values = (self.node.expected, self.node.actual)
+        return any(type(v) in CONTAINERS or (type(v) is str and len(v) > _LONG) for v in values)
 
     @cached_property
     def blocks(self) -> list[Pair]:
@@ -154,12 +163,10 @@ def tree_rows(root: Node, style: Style) -> list[Row]:
     folds = (
         style.fold and sum(1 for _ in islice(leaves(root.expected), _SMALL_TREE + 1)) > _SMALL_TREE
     )
-    kept = {
-        path[:at]
-        for path in style.keep
-        for at in range(len(path) + 1)
-        if path[at : at + 1] in ("", "/")
-    }
+    paths = set(style.keep if folds else ())
+    kept = set(paths)
+    while paths := {path.rpartition("/")[0] for path in paths} - kept:  # and all that hold them
+        kept |= paths
     return list(_rows(root, 0, ("", ""), style, kept if folds else None))
 
 
@@ -173,19 +180,23 @@ def _rows(
     kind, brackets, noun = (list, "[]", "item") if parts[0].name is None else (dict, "{}", "field")
     is_open = [type(value) is kind and bool(value) for value in (node.expected, node.actual)]
     yield Row(node, depth, _opening(node, brackets[0], is_open, endings))
-    last = [
-        max((n for n, part in enumerate(parts) if getattr(part, side) is not ABSENT), default=-1)
+    backwards = range(len(parts) - 1, -1, -1)
+    last_left, last_right = (
+        next((n for n in backwards if getattr(parts[n], side) is not ABSENT), -1)
         for side in ("expected", "actual")
-    ]
+    )
+    on_left, on_right = (("", ",") if shown else (None, None) for shown in is_open)
     hidden = _foldable(parts, kept) if kept is not None else {}
     index = 0
     while index < len(parts):
+        part, inner = parts[index], (on_left[index < last_left], on_right[index < last_right])
         if run := hidden.get(index):
             note = marked(f"⋯ {count(run, noun)} the same", Look.FAINT)
             yield Row(None, depth + 1, (note, note))
+        elif part.children is None and type(part.expected) not in CONTAINERS:
+            yield Row(part, depth + 1, None, inner, style)
         else:
-            inner = tuple("," * (index < last[n]) if is_open[n] else None for n in (0, 1))
-            yield from _rows(parts[index], depth + 1, inner, style, kept)
+            yield from _rows(part, depth + 1, inner, style, kept)
         index += run or 1
     left, right = (
         marked(f"{brackets[1]}{ending}" * shown, Look.FAINT)

@@ -12,7 +12,7 @@ from pathlib import Path
 from evaltui.model.errors import InputError
 from evaltui.model.paths import lookup
 from evaltui.model.records import CaseKey
-from evaltui.model.values import ABSENT, Json, digest, equal, fingerprint, json_text
+from evaltui.model.values import ABSENT, Json, digest, equal, fingerprint, identity, json_text
 from evaltui.review.edits import Edit, apply
 from evaltui.review.journal import Event, Journal, case_of
 from evaltui.review.rewriter import rewrite
@@ -69,7 +69,8 @@ class Pending:
         else:
             text = reduce(rewrite, self.edits, self.data.decode())
         data = text.encode(errors="backslashreplace")
-        if differences(wanted, parse_truth(data, str(self.path))):
+        written = parse_truth(data, str(self.path))
+        if identity(written) != identity(wanted) and differences(wanted, written):
             raise InputError(
                 "the rewrite would change other values", "Edit it by hand.", str(self.path)
             )

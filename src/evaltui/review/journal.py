@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -21,6 +21,8 @@ VERSION = 1
 MARKS = ("noise", "waived", "real")  # gravest last
 
 Event = dict[str, Any]
+# What a decision is on: a field's path, and the fingerprints of its expected and actual values.
+Target = tuple[str, tuple[str, str]]
 _CASE: dict[str, type] = {"check": str, "case": str}
 _REQUIRED: dict[str, dict[str, type]] = {
     "decision": {**_CASE, "path": str, "as": str, "expected": str, "actual": str},
@@ -34,6 +36,7 @@ _REQUIRED: dict[str, dict[str, type]] = {
     "redo": {"of": str},
     "keep": {"of": str},  # a write that could not be undone, and that undo now steps over
 }  # fmt: skip
+_SHARED_BY_DECISIONS = ("type", "action", "at", "as", "by", "note")
 _MERGE_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 
 
@@ -42,7 +45,11 @@ def case_of(event: Event) -> CaseKey:
 
 
 class Journal:
-    """The events so far. Those of one key press share an `action`, which undo refers to."""
+    """The events so far. Those of one key press share an `action`, which undo refers to.
+
+    The file has a line for each decided field. Here, those of one case and action are one event,
+    with the set of its `targets`, since a case may have thousands.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -51,17 +58,17 @@ class Journal:
         self.by_case: dict[CaseKey, list[Event]] = defaultdict(list)
         self.toggles: dict[str, Event] = {}  # each action's latest undo or redo
         self._seen: set[bytes] = set()
-        self._stamp: tuple[int, ...] = ()
+        self._file_state: tuple[int, ...] = ()
         self._latest = ""
-        self.revision = 0  # rises whenever earlier events may have changed their standing
+        self.revision = 0  # rises with each undo or redo, and each line that another process wrote
         self.refresh()
 
     def refresh(self) -> None:
         """Take in what other processes, or git, have added."""
-        if (stamp := self._stamp_now()) == self._stamp:
+        if (state := self._state_now()) == self._file_state:
             return
-        self._stamp = stamp
-        data = self.path.read_bytes() if stamp else b""
+        self._file_state = state
+        data = self.path.read_bytes() if state else b""
         lines = [line.strip() for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n")]
         if not self._seen.issubset(lines):  # another branch was checked out
             for index in (self.actions, self.by_case, self.toggles, self._seen):
@@ -70,10 +77,11 @@ class Journal:
         for number, line in enumerate(lines, 1):
             if line and line not in self._seen and not line.startswith(_MERGE_MARKERS):
                 if event := self._parse(line, f"{self.path}:{number}"):
-                    self._take(event)
+                    self._take_line(event)
+                    self.revision += 1
                 self._seen.add(line)
 
-    def _stamp_now(self) -> tuple[int, ...]:
+    def _state_now(self) -> tuple[int, ...]:
         try:
             status = self.path.stat()
         except FileNotFoundError:
@@ -97,6 +105,16 @@ class Journal:
                 return dict(event)
         self.warnings.append(f"{where}: this line is torn or damaged, and was skipped")
         return None
+
+    def _take_line(self, event: Event) -> None:
+        if event["type"] == "decision":
+            target = (event.pop("path"), (event.pop("expected"), event.pop("actual")))
+            earlier = self.by_case.get(case_of(event), [{}])[-1]
+            if all(earlier.get(key) == event.get(key) for key in _SHARED_BY_DECISIONS):
+                earlier["targets"].add(target)
+                return
+            event["targets"] = {target}
+        self._take(event)
 
     def _take(self, event: Event) -> None:
         self._latest = max(self._latest, event["at"])
@@ -125,15 +143,35 @@ class Journal:
 
     def append(self, events: list[Event], action: str | None = None) -> str:
         """Call while editing. When this returns, the events are on disk."""
+        stamp = self._stamp_for(action)
+        self._write([own_json.dumps_exactly(event | stamp) for event in events])
+        for event in events:
+            self._take(event | stamp)
+        return str(stamp["action"])
+
+    def append_decisions(self, cases: Mapping[CaseKey, Mapping[Target, str]], facts: Event) -> None:
+        """Like `append`. Each target comes with its reason, and `facts` holds for all of them."""
+        shared, lines = facts | self._stamp_for(None), []
+        dumps = own_json.dumps_exactly
+        tail = b"," + dumps(shared)[1:]
+        for key, reasons in cases.items():
+            head = dumps({"type": "decision", **key._asdict()})[:-1] + b","
+            lines += [
+                head + dumps({"path": path, "reason": why, "expected": e, "actual": a})[1:-1] + tail
+                for (path, (e, a)), why in reasons.items()
+            ]
+        self._write(lines)
+        for key, reasons in cases.items():
+            self._take({"type": "decision", **key._asdict(), "targets": set(reasons), **shared})
+
+    def _stamp_for(self, action: str | None) -> Event:
         action = action or secrets.token_hex(6)
-        stamp = {"by": self.reviewer, "at": self._next_time(), "action": action, "version": VERSION}
-        lines = [own_json.dumps_exactly(event | stamp) for event in events]
-        append_lines(self.path, b"".join(line + b"\n" for line in lines))
-        self._stamp = self._stamp_now()
-        for line in lines:
-            self._seen.add(line)
-            self._take(json.loads(line))
-        return action
+        return {"by": self.reviewer, "at": self._next_time(), "action": action, "version": VERSION}
+
+    def _write(self, lines: list[bytes]) -> None:
+        append_lines(self.path, b"\n".join([*lines, b""]))
+        self._file_state = self._state_now()
+        self._seen.update(lines)
 
     def _next_time(self) -> str:
         """Later than everything seen, even if a colleague's clock runs ahead."""

@@ -2,14 +2,18 @@
 
 import json
 import re
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from evaltui.model.parsing import parse_at
 from evaltui.model.paths import steps
-from evaltui.model.values import Json, identity, is_number
+from evaltui.model.values import Json, identity, is_branch, is_number
 from evaltui.review.edits import Edit
 
 _SPACE = re.compile("[ \t\r\n\ufeff]*")
+
+
+_Added = Sequence[tuple[str | None, Json]]  # keys and values; a list item has no key
 
 
 class _Member(NamedTuple):
@@ -26,16 +30,18 @@ def rewrite(text: str, edit: Edit) -> str:
     at, route = _skip(text, 0), steps(edit.path)
     for step in route[:-1]:
         at = _find(_members(text, at), step, text[at]).value_start
+    members = _members(text, at) if route else []
     if not route:
-        return writer.set(at, edit.value, edit.text)
-    members, last = _members(text, at), route[-1]
-    if edit.op == "delete":
-        return writer.delete(at, members.index(_find(members, last, text[at])))
-    if text[at] == "[" and edit.op == "insert":
-        return writer.insert(at, int(last), None, edit.value, edit.text)
-    if text[at] == "{" and all(member.key != last for member in members):
-        return writer.insert(at, len(members), last, edit.value, edit.text)
-    return writer.set(_find(members, last, text[at]).value_start, edit.value, edit.text)
+        writer.set(at, edit.value, edit.text)
+    elif edit.op == "delete":
+        writer.delete(at, members, {members.index(_find(members, route[-1], text[at]))})
+    elif text[at] == "[" and edit.op == "insert":
+        writer.insert(at, members, int(route[-1]), [(None, edit.value)], edit.text)
+    elif text[at] == "{" and all(member.key != route[-1] for member in members):
+        writer.insert(at, members, len(members), [(route[-1], edit.value)], edit.text)
+    else:
+        writer.set(_find(members, route[-1], text[at]).value_start, edit.value, edit.text)
+    return writer.result()
 
 
 def _skip(text: str, at: int) -> int:
@@ -63,10 +69,11 @@ def _members(text: str, opening: int) -> list[_Member]:
 
 
 class _Writer:
-    """Edits run from the back of a container to its front, so earlier offsets stay true."""
+    """Collects splices, all at offsets of the original text, and makes them in one pass."""
 
     def __init__(self, text: str) -> None:
         self.text = text
+        self._splices: list[tuple[int, int, str]] = []
         self._newline = "\r\n" if "\r\n" in text else "\n"
         indent = re.search(r"\n([ \t]+)\S", text)
         self._indent = indent[1] if indent else None
@@ -75,13 +82,18 @@ class _Writer:
             (",", ":") if re.search(r'":\S|\S,["\d]', text) and '": ' not in text else (", ", ": ")
         )
 
-    def _splice(self, start: int, end: int, new: str) -> str:
-        self.text = self.text[:start] + new + self.text[end:]
-        return self.text
+    def result(self) -> str:
+        pieces, done = [], 0
+        for start, end, new in sorted(self._splices):
+            pieces += [self.text[done:start], new]
+            done = end
+        return "".join(pieces) + self.text[done:]
 
     def _margin(self, at: int) -> str:
-        line = self.text[self.text.rfind("\n", 0, at) + 1 : at]
-        return line[: len(line) - len(line.lstrip(" \t"))]
+        if self._indent is None:
+            return ""
+        start = self.text.rfind("\n", 0, at) + 1
+        return self.text[start : _skip(self.text, start)].lstrip("\ufeff\r")
 
     def _render(self, value: Json, margin: str | None, typed: str | None = None) -> str:
         """On one line if `margin` is None."""
@@ -93,75 +105,81 @@ class _Writer:
         text = text.encode(errors="backslashreplace").decode()
         return text.replace("\n", self._newline + (margin or ""))
 
-    def set(self, at: int, new: Json, typed: str | None = None) -> str:
+    def set(self, at: int, new: Json, typed: str | None = None) -> None:
         old, end = parse_at(self.text, at)
         if identity(old) == identity(new):
-            return self.text
+            return
         if type(old) is type(new) is dict and old.keys() & new.keys():
             self._set_members(at, old, new)
         elif type(old) is type(new) is list and old and new:
             self._set_items(at, old, new)
         else:
-            self._splice(at, end, self._render(new, self._margin(at), typed))
-        return self.text
+            margin = self._margin(at) if is_branch(new) else None
+            self._splices.append((at, end, self._render(new, margin, typed)))
 
     def _set_members(self, at: int, old: dict[str, Json], new: dict[str, Json]) -> None:
-        for member in reversed(_members(self.text, at)):
-            if member.key in new:
-                self.set(member.value_start, new[member.key])
-        for index, key in reversed(list(enumerate(old))):
-            if key not in new:
-                self.delete(at, index)
-        for count, key in enumerate(
-            (key for key in new if key not in old), len(old.keys() & new.keys())
-        ):
-            self.insert(at, count, key, new[key])
+        members = _members(self.text, at)
+        kept = [index for index, member in enumerate(members) if member.key in new]
+        for index in kept:
+            self.set(members[index].value_start, new[members[index].key])
+        self.delete(at, members, set(range(len(members))).difference(kept))
+        if added := [(key, value) for key, value in new.items() if key not in old]:
+            self._add(at, members, members[kept[-1]], added, None, after=True)
 
     def _set_items(self, at: int, old: list[Json], new: list[Json]) -> None:
         shorter, tail = min(len(old), len(new)), 0
         while tail < shorter and identity(old[-1 - tail]) == identity(new[-1 - tail]):
             tail += 1
-        paired = shorter - tail
-        for member, item in reversed(
-            list(zip(_members(self.text, at), new[:paired], strict=False))
-        ):
+        members, paired = _members(self.text, at), shorter - tail
+        for member, item in zip(members, new[:paired], strict=False):
             self.set(member.value_start, item)
-        for _ in range(len(old) - shorter):
-            self.delete(at, paired)
-        for index in range(paired, len(new) - tail):
-            self.insert(at, index, None, new[index])
+        self.delete(at, members, set(range(paired, len(old) - tail)))
+        if added := new[paired : len(new) - tail]:
+            self.insert(at, members, paired, [(None, item) for item in added])
 
-    def delete(self, at: int, index: int) -> str:
-        members = _members(self.text, at)
-        if len(members) == 1:
-            return self._splice(at + 1, _skip(self.text, members[0].end), "")
-        if index == len(members) - 1:
-            return self._splice(members[index - 1].end, members[index].end, "")
-        return self._splice(members[index].start, members[index + 1].start, "")
+    def delete(self, at: int, members: list[_Member], indexes: Set[int]) -> None:
+        last = max((index for index in range(len(members)) if index not in indexes), default=None)
+        if last is None:
+            self._splices.append((at + 1, _skip(self.text, members[-1].end), ""))
+            return
+        self._splices += [(members[n].start, members[n + 1].start, "") for n in indexes if n < last]
+        if last + 1 < len(members):
+            self._splices.append((members[last].end, members[-1].end, ""))
 
     def insert(
-        self, at: int, index: int, key: str | None, value: Json, typed: str | None = None
-    ) -> str:
-        members = _members(self.text, at)
-        if not members:
-            whole = [value] if key is None else {key: value}
-            return self._splice(
-                at, _skip(self.text, at + 1) + 1, self._render(whole, self._margin(at))
-            )
-        model = members[min(index, len(members) - 1)]
+        self, at: int, members: list[_Member], index: int, added: _Added, typed: str | None = None
+    ) -> None:
+        if members:
+            model = members[min(index, len(members) - 1)]
+            self._add(at, members, model, added, typed, after=index >= len(members))
+        else:
+            whole = [value for _, value in added] if self.text[at] == "[" else dict(added)
+            end = _skip(self.text, at + 1) + 1
+            self._splices.append((at, end, self._render(whole, self._margin(at))))
+
+    def _add(
+        self,
+        at: int,
+        members: list[_Member],
+        model: _Member,
+        added: _Added,
+        typed: str | None,
+        *,
+        after: bool,
+    ) -> None:
+        """Beside `model`, and laid out like it."""
         lead = self.text[at + 1 : members[0].start]
         gap = self.text[members[0].end : members[1].start] if members[1:] else None
         gap = gap or ("," + lead if "\n" in lead else self._comma)
         # Records written one to a line stay that way.
-        is_one_line = (
-            self.text[model.value_start] in "[{" and "\n" not in self.text[model.start : model.end]
+        is_record = self.text[at] == "[" and self.text[model.value_start] in "[{"
+        is_one_line = is_record and "\n" not in self.text[model.start : model.end]
+        margin = self._margin(model.start) if "\n" in gap and not is_one_line else None
+        colon = self.text[model.key_end : model.value_start]
+        new = gap.join(
+            ("" if key is None else self._render(key, None) + colon)
+            + self._render(value, margin, typed)
+            for key, value in added
         )
-        margin = (
-            self._margin(model.start) if "\n" in gap and not (is_one_line and key is None) else None
-        )
-        new = self._render(value, margin, typed)
-        if key is not None:
-            new = self._render(key, None) + self.text[model.key_end : model.value_start] + new
-        if index < len(members):
-            return self._splice(model.start, model.start, new + gap)
-        return self._splice(model.end, model.end, gap + new)
+        place = model.end if after else model.start
+        self._splices.append((place, place, gap + new if after else new + gap))

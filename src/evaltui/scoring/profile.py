@@ -79,10 +79,13 @@ class Profile:
         self._truths = truths
         self._rules = rules
         self._complete = False
+        self.unused_rules = set(range(len(rules)))  # by index: those that no field has met yet
         for value in islice(truths(), SAMPLE_CASES):
             self.root.learn(value, sample=True)
 
     def settings_for(self, pattern: str) -> dict[str, Any]:
+        met = {n for n in self.unused_rules if self._rules[n].covers(self.check, pattern)}
+        self.unused_rules = self.unused_rules - met
         return settings_for(self._rules, self.check, pattern)
 
     def has_in_truth(self, slot: Slot) -> bool:

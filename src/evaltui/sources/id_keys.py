@@ -1,9 +1,26 @@
 """Chooses the keys for case and check: those that pair the runs, and find the ground truth."""
 
+from typing import NamedTuple
+
 from evaltui.sources.columns import Mapping
 from evaltui.sources.ids import spellings
-from evaltui.sources.survey import SAMPLE_ROWS, Column, Survey, rank_name
+from evaltui.sources.survey import SAMPLE_ROWS, Survey, rank_name
+from evaltui.sources.tables import Column
 from evaltui.sources.truth import LOOSE, Truth
+
+_UNNAMED = 9  # ranks below any key with a telling name
+
+
+class _Fit(NamedTuple):
+    """How well a pair of keys identifies the rows. Earlier facts outweigh later ones."""
+
+    share_with_truth: float
+    check_finds_truth: bool
+    pairs_most: bool
+    case_name: int
+    check_name: int
+    share_paired: float
+    distinct_cases: int
 
 
 def choose_ids(surveys: list[Survey], truth: Truth) -> Mapping:
@@ -34,23 +51,25 @@ def choose_ids(surveys: list[Survey], truth: Truth) -> Mapping:
         if "case" in settled or named:  # reading on reports the duplicate or the missing id
             return {"case": settled.get("case") or named[0][1], **settled}
         raise first.unclear("case", [])
-    # Row numbers pair any two runs. They are no ids if another key shows the rows in another order.
-    reordered = (
-        sorted(map(str, runs[0][k])) == sorted(map(str, runs[-1][k])) and runs[0][k] != runs[-1][k]
-        for k, _ in fits
-    )
-    if any(reordered):
-        fits = {
-            pair: fit
-            for pair, fit in fits.items()
-            if not all(_counts_rows(run[pair[0]]) for run in runs)
-        } or fits
+    fits = _without_row_numbers(fits, runs) or fits
     best = [pair for pair, fit in fits.items() if fit == max(fits.values())]
     for role, keys in (("case", {c for c, _ in best}), ("check", {c for _, c in best if c})):
         if len(keys) > 1:
             raise first.unclear(role, sorted(keys))
     case, check = best[0]
     return {"case": case} | ({"check": check} if check else {})
+
+
+def _without_row_numbers(
+    fits: dict[tuple[str, str | None], _Fit], runs: list[dict[str, Column]]
+) -> dict[tuple[str, str | None], _Fit]:
+    """Row numbers pair any two runs. They are no ids if another key shows another order of rows."""
+    columns = ((runs[0][case], runs[-1][case]) for case, _ in fits)
+    if not any(a != b and sorted(map(str, a)) == sorted(map(str, b)) for a, b in columns):
+        return fits
+    return {
+        keys: fit for keys, fit in fits.items() if not all(_counts_rows(r[keys[0]]) for r in runs)
+    }
 
 
 def _counts_rows(column: Column) -> bool:
@@ -70,8 +89,8 @@ def _fit(
     repeats: list[Column],
     surveys: list[Survey],
     truth: Truth,
-) -> tuple[object, ...] | None:
-    """How well two keys identify the rows, best highest. None if they cannot."""
+) -> _Fit | None:
+    """None if the keys cannot identify the rows."""
     keyed = []
     for run, repeat, survey in zip(runs, repeats, surveys, strict=True):
         files = [str(n) for n, table in enumerate(survey.tables) for _ in range(len(table))]
@@ -95,15 +114,18 @@ def _fit(
         any(truth.match_case(f, name) for f in ([truth.match_check(c)] if check else folders))
         for c, name in sample
     )
-    case_rank, check_rank = rank_name(case, "case"), rank_name(check, "check") if check else None
-    names_truth = check is not None and with_truth > 0
-    return (
-        round(with_truth / len(sample), 1),
-        names_truth,
-        paired > 0.5,
-        -(9 if case_rank is None else case_rank),
-        # A check key with a telling name beats none, and none beats one without.
-        -(check_rank if check_rank is not None else 8 if check is None else 9),
-        round(paired, 1),
-        len({name for _, name in keyed[0]}),
+    return _Fit(
+        share_with_truth=round(with_truth / len(sample), 1),
+        check_finds_truth=check is not None and with_truth > 0,
+        pairs_most=paired > 0.5,
+        case_name=_name_fit(case, "case"),
+        check_name=_name_fit(check, "check"),
+        share_paired=round(paired, 1),
+        distinct_cases=len({name for _, name in keyed[0]}),
     )
+
+
+def _name_fit(key: str | None, role: str) -> int:
+    """A key with a telling name beats no key, and that beats a key with any other name."""
+    rank = _UNNAMED - 1 if key is None else rank_name(key, role)
+    return -(_UNNAMED if rank is None else rank)

@@ -38,6 +38,6 @@ def _is_own(tables: Sequence[Table]) -> bool:
     """evaltui's own layout, with no key that might mean something under another name."""
     known = {*ROLES, "duration"}
     return all(
-        isinstance(table, LineTable) and all(table.own_starts) and table.row(0).keys() <= known
+        isinstance(table, LineTable) and table.has_own_layout and table.row(0).keys() <= known
         for table in tables
     )

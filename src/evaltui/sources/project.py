@@ -2,21 +2,22 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from functools import partial
 from itertools import chain
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from evaltui.comparison.cases import CaseDetail, compare_case
+from evaltui.comparison.idle_rules import idle_list_setting, is_in_truth
 from evaltui.comparison.outcome import Outcome
 from evaltui.comparison.results import CaseResult
 from evaltui.model.display import count
 from evaltui.model.errors import InputError, suggest
-from evaltui.model.paths import child
 from evaltui.model.records import CaseKey, Record
 from evaltui.model.values import ABSENT, Json, equal, is_branch
+from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Profile
 from evaltui.scoring.replies import as_structure
-from evaltui.scoring.rules import ConfiguredRule, settings_for
+from evaltui.scoring.rules import settings_for
 from evaltui.sources import files, parallel
 from evaltui.sources.config import Config
 from evaltui.sources.ids import as_id
@@ -26,14 +27,19 @@ from evaltui.sources.truth import Truth
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 _BATCH = 1_000  # large, as each worker must sample every check that it meets
-_SEARCHED_FOR_IGNORED = 250
 _WORTH_FORKING = 3_000
+
+
+class _Batch(NamedTuple):
+    results: list[CaseResult]
+    disputed: list[CaseKey]  # where the runs hold different expected values
+    unused_rules: set[int]
 
 
 class Project:
     def __init__(self, a: Run, b: Run, truth: Truth, config: Config) -> None:
         self.a, self.b, self.truth, self.config = a, b, truth, config
-        self.keys = sorted(a.cases | b.cases)
+        self.keys = sorted([*a.cases, *(b.cases - a.cases)])
         self.warnings = list(dict.fromkeys(a.warnings + b.warnings))
         self._by_check: dict[str, list[CaseKey]] = defaultdict(list)
         for key in self.keys:
@@ -41,13 +47,8 @@ class Project:
         self._forks = False
         self._share_layout = a.mapping == b.mapping
         self._profiles: dict[str, Profile] = {}
-        self._has_files = any(map(truth.has, self.keys))
-        self._has_embedded = not self._has_files and any(
-            record.expected not in (ABSENT, None)
-            for key in self.keys
-            for run in (b, a)
-            for record in run.records(key)
-        )
+        self._with_files = sum(map(truth.has, self.keys))
+        self._has_embedded = not self._with_files and (b.holds_expected() or a.holds_expected())
         self.a_is_reference = not (truth.size or self._has_embedded)
 
     @property
@@ -85,43 +86,58 @@ class Project:
 
     def profile(self, check: str) -> Profile:
         def truths() -> Iterator[Json]:
-            known = set(own := self._by_check[check])
-            others = (CaseKey(check, case) for case in self.truth.cases(check))
-            values = map(self.expected, chain(own, (key for key in others if key not in known)))
+            values = map(self.expected, chain(self._by_check[check], self._only_in_truth(check)))
             return (value for value in values if value is not ABSENT)
 
         if check not in self._profiles:
             self._profiles[check] = Profile(check, truths, self.config.rules)
         return self._profiles[check]
 
+    def _only_in_truth(self, check: str) -> Iterator[CaseKey]:
+        for case in self.truth.cases(check):
+            if (key := CaseKey(check, case)) not in self.a.cases and key not in self.b.cases:
+                yield key
+
     def prevalence(self, check: str, pattern: str) -> float | None:
         settings = settings_for(self.config.rules, check, pattern)
         rate: float | None = settings.get("prevalence", self.config.prevalence)
         return rate
 
-    def detail(self, key: CaseKey, corrected: Json = ABSENT) -> CaseDetail:
+    def detail(
+        self, key: CaseKey, corrected: Json = ABSENT, judge: LeafJudge | None = None
+    ) -> CaseDetail:
         """Read and score one case, against `corrected` if that is given."""
         a, b = self._records(key)
         expected = self.expected(key, a, b) if corrected is ABSENT else corrected
-        return compare_case(key, expected, a, b, self.profile(key.check))
+        return compare_case(key, expected, a, b, self.profile(key.check), judge)
 
     def _records(self, key: CaseKey) -> tuple[list[Record], list[Record]]:
         a = self.a.records(key)
         line = self._share_layout and self.a.signature(key)
         return a, a if line and line == self.b.signature(key) else self.b.records(key)
 
-    def compare(self, progress: Progress | None = None, *, may_fork: bool = False) -> Outcome:
+    def compare(
+        self,
+        progress: Progress | None = None,
+        *,
+        may_fork: bool = False,
+        offer: Callable[[CaseDetail], None] | None = None,
+    ) -> Outcome:
+        """`offer` is shown each case with its values. It is of no use in a forked worker."""
         self._forks = may_fork and len(self.keys) >= _WORTH_FORKING and parallel.cores() > 1
-        batches = self.spread(self._compare_batch, range(0, len(self.keys), _BATCH))
         results: list[CaseResult] = []
         disputed: list[CaseKey] = []
-        for batch, differing in batches:
-            results += batch
-            disputed += differing
+        unused = set(range(len(self.config.rules)))
+        starts = range(0, len(self.keys), _BATCH)
+        for batch in self.spread(partial(self._compare_batch, offer=offer), starts):
+            results += batch.results
+            disputed += batch.disputed
+            unused &= batch.unused_rules
             if progress:
                 progress(len(results), len(self.keys))
         outcome = Outcome(results)
-        self.warnings += [w for w in self._findings(outcome, disputed) if w not in self.warnings]
+        found = chain(self._truth_warnings(disputed), self._rule_warnings(outcome, unused))
+        self.warnings += [warning for warning in found if warning not in self.warnings]
         return outcome
 
     def spread(self, work: Callable[[int], Result], items: range) -> Iterator[Result]:
@@ -132,68 +148,42 @@ class Project:
         self.a.reopen()
         self.b.reopen()
 
-    def _compare_batch(self, start: int) -> tuple[list[CaseResult], list[CaseKey]]:
-        results, disputed = [], []
+    def _compare_batch(self, start: int, offer: Callable[[CaseDetail], None] | None) -> _Batch:
+        batch = _Batch([], [], set(range(len(self.config.rules))))
         for key in self.keys[start : start + _BATCH]:
             a, b = self._records(key)
             expected = self.expected(key, a, b)
-            results.append(compare_case(key, expected, a, b, self.profile(key.check)).result)
+            detail = compare_case(key, expected, a, b, self.profile(key.check))
+            batch.results.append(detail.result)
+            if offer:
+                offer(detail)
             in_a = ABSENT if a is b or self.truth.has(key) else _embedded(a)
             if in_a not in (ABSENT, None) and not equal(in_a, expected):
-                disputed.append(key)
-        return results, disputed
+                batch.disputed.append(key)
+        batch.unused_rules.intersection_update(*(p.unused_rules for p in self._profiles.values()))
+        return batch
 
-    def _findings(self, outcome: Outcome, disputed: list[CaseKey]) -> Iterator[str]:
+    def _truth_warnings(self, disputed: list[CaseKey]) -> Iterator[str]:
         if disputed:
             yield (
                 f"the runs' expected values differ in {count(len(disputed), 'case')}"
                 f" ({', '.join(map(str, disputed[:3]))}); both are scored against B's"
             )
-        if self.truth.size and not (self._has_files or self._has_embedded):
+        if self.truth.size and not (self._with_files or self._has_embedded):
             yield f"no file in {self.truth_origin} matches a case like {self.keys[0]}; see --truth"
-        unseen = sum(len(self.truth.cases(c)) for c in self._by_check) - sum(
-            map(self.truth.has, self.keys)
-        )
-        if unseen and self._has_files:
+        unseen = sum(map(self.truth.count, self._by_check)) - self._with_files
+        if unseen and self._with_files:
             yield f"{count(unseen, 'truth file')} of these checks had no case in either run"
-        patterns = {
-            name: _patterns(check.cases)
-            for name, check in outcome.by_check.items()
-            if self.config.rules
-        }
-        for rule in self.config.rules:
-            is_elsewhere = rule.check in self.truth.checks and rule.check not in patterns
-            used = (rule.covers(name, p) for name, own in patterns.items() for p in own)
-            if not (is_elsewhere or any(used) or self._covers_ignored(rule)):
+
+    def _rule_warnings(self, outcome: Outcome, unused: set[int]) -> Iterator[str]:
+        elsewhere = set(self.truth.checks) - self._by_check.keys()
+        for index, rule in enumerate(self.config.rules):
+            if rule.check in elsewhere:
+                continue
+            if index in unused and not is_in_truth(rule, map(self.profile, self._by_check)):
                 yield f"{rule.where}: the rule for {rule.path!r} matches no field"
-            elif not is_elsewhere and (unmet := _unmet_list_setting(rule, patterns)):
-                yield f"{rule.where}: {unmet}"
-
-    def _covers_ignored(self, rule: ConfiguredRule) -> bool:
-        """Ignored fields leave no result behind, so the cases themselves are searched."""
-        for name, keys in self._by_check.items():
-            for key in keys[:_SEARCHED_FOR_IGNORED]:
-                self.detail(key)
-            if any(rule.covers(name, slot.pattern) for slot in self.profile(name).root.walk()):
-                return True
-        return False
-
-
-def _unmet_list_setting(rule: ConfiguredRule, patterns: dict[str, set[str]]) -> str | None:
-    def is_met(ending: str) -> bool:
-        inner = replace(rule, path=rule.path + ending)
-        return any(inner.covers(name, p) for name, own in patterns.items() for p in own)
-
-    if (key := rule.settings.get("match_key")) and not is_met(child("/*", key)):
-        return f"no item of a list at {rule.path!r} has the match_key {key!r}"
-    if "ordered" in rule.settings and not is_met("/*"):
-        return f"ordered has no effect, as {rule.path!r} is not a list"
-    return None
-
-
-def _patterns(cases: list[CaseResult]) -> set[str]:
-    expected = chain.from_iterable({case.shape for case in cases})
-    return {*expected, *(field.pattern for case in cases for field in case.fields)}
+            elif problem := idle_list_setting(rule, outcome):
+                yield f"{rule.where}: {problem}"
 
 
 def _reference(a: list[Record], b: list[Record]) -> Json:

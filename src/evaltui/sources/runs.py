@@ -9,6 +9,7 @@ from sys import intern
 
 from evaltui.model.errors import InputError
 from evaltui.model.records import DEFAULT_CHECK, CaseKey, Record, RunInfo
+from evaltui.model.values import ABSENT
 from evaltui.sources.columns import Mapping, required_id, to_record
 from evaltui.sources.ids import as_id
 from evaltui.sources.mapping import OWN_MAPPING
@@ -43,21 +44,21 @@ class Run:
     def _identify(self, opened: Opened) -> Iterator[_Ids]:
         for record in opened.records:
             yield as_id(record.check) or DEFAULT_CHECK, as_id(record.case) or "?"
-        mapping = self.mapping
-        is_own = (mapping.get("check"), mapping.get("case")) == ("check", "case")
         for table, by_file in zip(opened.tables, opened.table_checks, strict=False):
-            starts = table.own_starts if is_own and isinstance(table, LineTable) else None
-            for index in range(len(table)):
-                if starts and (start := starts[index]) and start.isascii():
-                    parts = start.decode().split('"')
-                    if (check := intern(parts[3].strip())) and (case := intern(parts[7].strip())):
-                        yield check, case
-                        continue
+            yield from self._identify_rows(table, by_file)
+            table.known_ids.clear()
+
+    def _identify_rows(self, table: Table, by_file: str) -> Iterator[_Ids]:
+        mapping, unknown = self.mapping, [None] * len(table)
+        cases = table.known_ids.get(mapping["case"], unknown)
+        named = "check" in mapping
+        checks = table.known_ids.get(mapping["check"], unknown) if named else [by_file] * len(table)
+        for index, (check, case) in enumerate(zip(checks, cases, strict=True)):
+            if not (check and case):
                 row, where = table.row(index), table.where(index)
-                check = required_id(row, mapping, "check", where) if "check" in mapping else by_file
-                yield check, required_id(row, mapping, "case", where)
-            if isinstance(table, LineTable):
-                table.own_starts = []
+                check = required_id(row, mapping, "check", where) if named else by_file
+                case = required_id(row, mapping, "case", where)
+            yield check, case
 
     @property
     def layout(self) -> str:
@@ -80,6 +81,24 @@ class Run:
         found = [self._record(key, number) for number in (first, *self._further[first])]
         _refuse_duplicates(key, found)
         return sorted(found, key=lambda record: (len(record.repeat or ""), record.repeat or ""))
+
+    def holds_expected(self) -> bool:
+        """Whether any record has an expected value other than null."""
+        if not (self._records or "expected" in self.mapping):
+            return False
+        return any(
+            self._record(key, number).expected not in (ABSENT, None)
+            for key, first in self._first.items()
+            for number in (first, *self._further.get(first, ()))
+            if self._may_hold_expected(number)
+        )
+
+    def _may_hold_expected(self, number: int) -> bool:
+        """The own layout's keys are not surveyed, so the line is searched before it is parsed."""
+        if self.mapping is not OWN_MAPPING:
+            return True
+        table, index = self._place(number)
+        return not isinstance(table, LineTable) or table.may_have_key(index, b"expected")
 
     def _record(self, key: CaseKey, number: int) -> Record:
         if self._records:

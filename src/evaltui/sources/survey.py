@@ -8,7 +8,7 @@ from evaltui.model.errors import InputError, suggest
 from evaltui.model.values import identity
 from evaltui.sources.columns import Mapping, cell, flatten
 from evaltui.sources.ids import as_id
-from evaltui.sources.tables import Table, rows
+from evaltui.sources.tables import Column, Table, rows
 
 SAMPLE_ROWS = 500
 # For each role: its own name, then other usual names, then names that might mean it.
@@ -36,12 +36,12 @@ _NAMES = {
     ),
 }
 _WEAK_NAME = 4
+_LONG_ID = 300  # a column of prompts is not held in memory
 # As in predicted_label, but not in prediction_time.
 _OUTPUT_WORDS = frozenset("prediction predicted pred generated".split())
 _ABOUT_OUTPUT = frozenset("id at on by time ms tokens score prob probability confidence".split())
 _INPUTS = frozenset("input inputs request prompt messages".split())
 _BY_NAME = ("output", "expected", "error", "repeat", "tags", "group", "source")
-Column = list[str | None]
 
 
 def rank_name(key: str, role: str) -> int | None:
@@ -156,12 +156,14 @@ class Survey:
     def columns(self, keys: list[str]) -> dict[str, Column]:
         values: dict[str, Column] = {key: [] for key in keys}
         for table in self.tables:
+            known: dict[str, Column] = {key: [] for key in keys}
             for row in rows(table):
                 for key in keys:
                     found = as_id(cell(row, key))
-                    values[key].append(
-                        found if found is None or len(found) < 300 else str(hash(found))
-                    )
+                    is_long = found is not None and len(found) >= _LONG_ID
+                    known[key].append(None if is_long else found)
+                    values[key].append(str(hash(found)) if is_long else found)
+            table.known_ids |= known
         return values
 
     def unclear(self, role: str, candidates: list[str]) -> InputError:

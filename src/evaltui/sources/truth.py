@@ -48,6 +48,9 @@ class Truth:
     def size(self) -> int:
         return sum(map(len, self._names.values()))
 
+    def count(self, check: str) -> int:
+        return len(self._names.get(check, ()))
+
     def cases(self, check: str) -> list[str]:
         return sorted(self._names.get(check, ()))
 

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from threading import Thread
+from functools import partial
+from threading import Event, Thread
 from typing import ClassVar, NamedTuple, TypeVar
 
 from rich.color import parse_rgb_hex
@@ -78,20 +79,34 @@ class BaseApp(App[None]):
         work: Callable[[], Result],
         done: Callable[[Result], None],
         failed: Callable[[InputError | OSError], None],
+        patience: float = 0,
     ) -> None:
-        """On a daemon thread, so that quitting never waits for it."""
+        """On a daemon thread, so that quitting never waits for it.
+
+        What ends within `patience` seconds is dealt with before the next key, as if done in place.
+        """
+        endings: list[Callable[[], None]] = []
+
+        def finish() -> None:
+            if endings:
+                endings.pop()()
 
         def run() -> None:
             try:
                 result = work()
             except (InputError, OSError) as error:
-                self.hand_over(failed, error)
+                endings.append(partial(failed, error))
             except Exception as error:
-                self.hand_over(self.give_up, error)
+                endings.append(partial(self.give_up, error))
             else:
-                self.hand_over(done, result)
+                endings.append(partial(done, result))
+            has_ended.set()
+            self.hand_over(finish)
 
+        has_ended = Event()
         Thread(target=run, daemon=True).start()
+        if patience and has_ended.wait(patience):
+            finish()
 
     def hand_over(self, callback: Callable[..., object], *arguments: object) -> None:
         """From any thread, have the app call this."""

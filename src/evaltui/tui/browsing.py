@@ -65,8 +65,7 @@ def cycle_repeat(desk: Desk) -> None:
     view = desk.pane.view
     if len(view.attempts) < 2:
         raise InputError("this run has one attempt at this case")
-    shown = next(n for n, attempt in enumerate(view.attempts) if attempt is view.attempt)
-    desk.pane.change(desk.pane.wish._replace(repeat=shown + 1))
+    desk.pane.change(desk.pane.wish._replace(repeat=view.repeat + 1))
 
 
 def toggle_theme(desk: Desk) -> None:
@@ -92,8 +91,7 @@ def reload(desk: Desk) -> None:
 
     def loaded(review: Review) -> None:
         entry = desk.listing.current
-        desk.host.review = desk.review = desk.listing.review = review
-        desk.pane.use(review)
+        desk.use(review)
         desk.listing.rebuild(entry.key if entry else None)
         desk.take_stock()
         desk.show_current()

@@ -1,56 +1,34 @@
 """One case on screen: the diff, its cursor, and the line that says why."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
-from threading import Event, Lock
-from typing import NamedTuple
+from dataclasses import replace
+from functools import partial
 
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Vertical
 
-from evaltui.comparison.results import CaseResult, FieldChange, Status
+from evaltui.comparison.results import FieldChange, Status
 from evaltui.model.errors import InputError, describe
-from evaltui.model.paths import label
 from evaltui.model.records import CaseKey
-from evaltui.reports import phrases
-from evaltui.reports.case_view import Baseline, CaseView, why
-from evaltui.reports.layout import Line, lay_out
-from evaltui.reports.rows import Row, Style
+from evaltui.reports.case_view import CaseView
+from evaltui.reports.layout import Line
+from evaltui.reports.rows import Row
 from evaltui.reports.text import line
 from evaltui.review.session import Review
-from evaltui.sources.audit import field_subject, read_calls
-from evaltui.tui import painting
+from evaltui.sources.audit import read_calls
+from evaltui.tui import captions, painting
 from evaltui.tui.base import BaseApp
-from evaltui.tui.lines import Bar, Lines, wrap
+from evaltui.tui.drawings import Drawing, Drawings, Wish
+from evaltui.tui.lines import Bar, Rows, wrap
 
-# A case that is ready within this many seconds appears with no placeholder in between.
-_PATIENCE = 0.05
-
-_WORTH_WORKING_AHEAD = 500  # lines
+# A large case that is ready within this many seconds appears with no placeholder before it.
+_PATIENCE = 0.04
+_WORK_AHEAD_AFTER = 0.05
 
 
 def _ignore(_: object) -> None:
     """A fault in a case that is not shown yet is reported when it is."""
-
-
-class Wish(NamedTuple):
-    """Everything that the diff's lines depend on."""
-
-    key: CaseKey | None = None
-    baseline: Baseline = Baseline.EXPECTED_B
-    style: Style = Style()
-    repeat: int | None = None
-    width: int = 40
-
-
-@dataclass
-class _Drawn:
-    view: CaseView
-    lines: list[Line]
-    starts: list[int] = field(default_factory=list)  # each row's first line
 
 
 class CasePane(Vertical):
@@ -59,15 +37,15 @@ class CasePane(Vertical):
         self._app = app
         self.wish = Wish()
         self.cursor = 0
-        self.diff = Lines(self._diff_line, "diff")
+        self.diff = Rows(self._diff_line, "diff")
         self._title = Bar(self._title_lines)
         self._why = Bar(self._why_lines, "why")
-        self._drawn: _Drawn | None = None
+        self._drawn: Drawing | None = None
         self._notice = ""
         self.problem = False  # the case could not be read
+        self._place: str | None = None  # the path that the cursor returns to
         self._upcoming: CaseKey | None = None
         self._focus: list[FieldChange] = []
-        self._busy = Lock()
         self.use(review)
 
     def compose(self) -> ComposeResult:
@@ -76,8 +54,7 @@ class CasePane(Vertical):
     def use(self, review: Review) -> None:
         """Start afresh, as after a reload or a correction."""
         self._review = review
-        self._detail = lru_cache(maxsize=8)(review.detail)
-        self._draw = lru_cache(maxsize=8)(self._lay_out)
+        self._drawings = Drawings(review)
         self._advice = {call.subject: call.advice for call in read_calls(review.audit_path)[0]}
 
     @property
@@ -111,87 +88,78 @@ class CasePane(Vertical):
 
     def _request(self, wish: Wish, *, keep_place: bool) -> None:
         node = self.row.node if keep_place and self._drawn else None
+        if node or not keep_place:
+            self._place = node.path if node else None
         self.wish = wish = wish._replace(width=painting.side_width(self.diff.width))
-        self.problem = False
-        self._take(None)
-        if wish.key is None:
-            return
-        self._notice, ready, draw = "scoring this case…", Event(), self._draw
-        results: list[_Drawn] = []
+        self.problem, self._drawn, drawings = False, None, self._drawings
 
-        def work() -> None:
-            try:
-                with self._busy:  # one at a time; a wish that was overtaken is dropped
-                    results.extend([draw(wish)] if self.wish is wish else [])
-            finally:
-                ready.set()
+        def work() -> Drawing | None:
+            with drawings.one_at_a_time:  # a wish that was overtaken meanwhile is dropped
+                return drawings.of(wish) if self.wish is wish else None
 
-        def work_ahead() -> None:
-            """A slow case is likely followed by another, which can be ready before it is wanted."""
-            if self.wish is wish and self._upcoming:
-                with self._busy:
-                    draw(wish._replace(key=self._upcoming, repeat=None))
+        def arrive(drawn: Drawing | None) -> None:
+            if self.wish is wish:
+                self._take(drawn)
+                self._work_ahead(wish)
 
-        def arrive(_: None = None) -> None:
-            if self.wish is wish and results and self._drawn is None:
-                self._take(results[0], node.path if node else None)
-                if len(results[0].lines) > _WORTH_WORKING_AHEAD:
-                    later = partial(self._app.in_background, work_ahead, _ignore, _ignore)
-                    self.set_timer(0.2, later)
-
-        self._app.in_background(work, arrive, self._on_failure(wish))
-        ready.wait(_PATIENCE)
-        arrive()
-
-    def _on_failure(self, wish: Wish) -> Callable[[InputError | OSError], None]:
         def failed(error: InputError | OSError) -> None:
             if self.wish is wish:
                 self.problem = True
                 self._notice = describe(error).replace("\n", ". ") + " R reloads."
                 self._take(None)
 
-        return failed
+        if wish.key and wish.key in self._review.large:
+            self._notice = "scoring this case…"
+            self._app.in_background(work, arrive, failed, _PATIENCE)
+        elif wish.key:
+            try:
+                arrive(drawings.of(wish))
+            except (InputError, OSError) as error:
+                failed(error)
+        if self._drawn is None:
+            self._take(None)
 
-    def _lay_out(self, wish: Wish) -> _Drawn:
-        assert wish.key is not None
-        view = CaseView(self._detail(wish.key), wish.baseline, wish.style, wish.repeat)
-        lines = lay_out(view.rows, wish.width)
-        view.first_stop([])  # fills its caches here, off the screen's thread
-        return _Drawn(
-            view, lines, [n for n, one in enumerate(lines) if one.is_first] + [len(lines)]
-        )
+    def _work_ahead(self, wish: Wish) -> None:
+        """A large case can be ready before it is wanted."""
+        upcoming, drawings = self._upcoming, self._drawings
 
-    def _take(self, drawn: _Drawn | None, path: str | None = None) -> None:
+        def work() -> None:
+            with drawings.one_at_a_time:
+                if self.wish is wish:
+                    drawings.of(wish._replace(key=upcoming, repeat=None))
+
+        if upcoming and upcoming in self._review.large:
+            start = partial(self._app.in_background, work, _ignore, _ignore)
+            self.set_timer(_WORK_AHEAD_AFTER, start)
+
+    def _take(self, drawn: Drawing | None) -> None:
         self._drawn = drawn
-        self.diff.show(len(drawn.lines) if drawn else 0)
-        self.diff.go_to(0)
+        self.diff.use(drawn.layout if drawn else None)
         self._title.refresh()
         self._why.refresh()
         if drawn:
-            same = (
-                n for n, row in enumerate(drawn.view.rows) if row.node and row.node.path == path
-            )
-            found = next(same, None) if path else None
+            rows = enumerate(drawn.view.rows if self._place else ())
+            found = next((n for n, row in rows if row.node and row.node.path == self._place), None)
             self.select(drawn.view.first_stop(self._focus) if found is None else found)
 
     def select(self, row: int) -> None:
         if drawn := self._drawn:
             self.cursor = max(0, min(row, len(drawn.view.rows) - 1))
-            lines = range(drawn.starts[self.cursor], drawn.starts[self.cursor + 1])
-            self.diff.select(lines, context=2)
-            self._reveal_difference(drawn, lines)
+            self.diff.select_row(self.cursor, context=2)
+            self._reveal_difference(drawn)
             self._why.refresh()
 
-    def _reveal_difference(self, drawn: _Drawn, lines: range) -> None:
+    def _reveal_difference(self, drawn: Drawing) -> None:
         """In a field taller than the pane, start at what differs."""
-        height = self.diff.size.height
-        first = next((n for n in lines if drawn.lines[n].is_loud), lines.start)
-        if height and first >= self.diff.scroll_y + height - 1 > lines.start:
+        height, start = self.diff.size.height, drawn.layout.span(self.cursor).start
+        lines = enumerate(drawn.layout.lines_of(self.cursor), start)
+        first = next((n for n, line in lines if line.is_loud), start)
+        if height and first >= self.diff.scroll_y + height - 1 > start:
             self.diff.go_to(first - 1)
 
     def select_line(self, index: int) -> None:
         if self._drawn:
-            self.select(self._drawn.lines[index].row)
+            self.select(self._drawn.layout.place(index)[0])
 
     def move(self, step: int) -> None:
         """By rows, but line by line while the row goes on beyond the pane."""
@@ -213,11 +181,9 @@ class CasePane(Vertical):
         self.diff.refresh()
         self._why.refresh()
 
-    def _diff_line(self, index: int, width: int) -> Text:
-        if self._drawn is None:
-            return Text()
-        shown, view = self._drawn.lines[index], self._drawn.view
-        row = view.rows[shown.row]
+    def _diff_line(self, index: int, number: int, shown: Line, width: int) -> Text:
+        view = self.view
+        row = view.rows[index]
         change = view.field_of(row.node) if row.node else None
         mark, colour = row.mark, painting.MARK_COLOURS.get(row.mark, "dim")
         if change and change.change is Status.IMPROVED and mark in " .":
@@ -226,57 +192,20 @@ class CasePane(Vertical):
         has_news = result.status is not Status.SAME and not result.fingerprint
         if is_old := has_news and change is not None and change.change is Status.SAME:
             colour = "dim"
-        pointer = ">" if shown.row == self.cursor else " "
-        gutter = line((pointer, "bold"), (mark, colour), " ") if shown.is_first else Text("   ")
+        pointer = ">" if index == self.cursor else " "
+        gutter = line((pointer, "bold"), (mark, colour), " ") if number == 0 else Text("   ")
         looks = painting.looks_for(
             dark=self.app.current_theme.dark, no_color=self.app.no_color, is_old=is_old
         )
         return painting.diff_line(shown, gutter, width, looks)
 
     def _title_lines(self, width: int) -> list[Text]:
-        project, view = self._review.project, self._drawn.view if self._drawn else None
-        baseline = view.baseline if view else self.wish.baseline
-        a, b = f"A: {project.a.info.name}", f"B: {project.b.info.name}"
-        left = (
-            a
-            if baseline is Baseline.A_B
-            else "A as reference"
-            if project.a_is_reference
-            else "expected"
-        )
-        right = "actual " + (a if baseline is Baseline.EXPECTED_A else b)
-        if view and view.attempt and len(view.attempts) > 1:
-            number = next(n for n, one in enumerate(view.attempts, 1) if one is view.attempt)
-            right = f"repeat {number}/{len(view.attempts)}, {right}"
-        left += f": {self.wish.key}" if self.wish.key else ""
-        return [painting.rule(left, "normalized, " * self.wish.style.normalized + right, width)]
+        view = self._drawn.view if self._drawn else None
+        return [painting.rule(*captions.titles(self._review.project, self.wish, view), width)]
 
     def _why_lines(self, width: int) -> list[Text]:
         lines = self.explanation() if self._drawn else [line((self._notice, "yellow"))]
         return [Text(" ") + text for text in wrap(lines, width - 2)]
 
     def explanation(self) -> list[Text]:
-        view, node = self.view, self.row.node
-        case = view.detail.result
-        change = view.field_of(node) if node else None
-        remarks = Text("; ").join(line((remark, "cyan")) for remark in self._remarks(case, change))
-        if node is None or (case.fingerprint and not node.judgement.reasons):
-            status = (f"{case.status}  ", phrases.COLOURS[case.status])
-            return [line(status, phrases.case_summary(case)), remarks]
-        verdict = (why(node), painting.MARK_COLOURS.get(self.row.mark, "").removeprefix("bold "))
-        return [
-            line(
-                (label(node.shown_path), "bold"), "  ", verdict, "  ", (view.other_run(node), "dim")
-            ),
-            remarks,
-        ]
-
-    def _remarks(self, case: CaseResult, change: FieldChange | None) -> list[str]:
-        remarks = [phrases.repeats(case), *phrases.remarks(self._review, case)]
-        if change:
-            mark = self._review.decisions(case).mark_of(change)
-            advice = self._advice.get(field_subject(str(case.key), change.key, change.fingerprint))
-            suspect = "both runs agree against the truth" if change.is_suspect else ""
-            own = f"this field is marked {mark}" if mark and f"marked {mark}" not in remarks else ""
-            remarks = [advice or "", suspect, own, *remarks]
-        return [remark for remark in remarks if remark]
+        return captions.explanation(self._review, self.view, self.row, self._advice)

@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from rich.text import Text
 from textual.app import SuspendNotSupported
 
 from evaltui.model.display import HIDDEN, count
@@ -49,7 +50,8 @@ def _trail(desk: Desk) -> list[Node]:
 def _correct(desk: Desk, edit: Edit) -> None:
     desk.review.correct(desk.pane.view.detail, edit)
     desk.rescored()
-    desk.say(f"Corrected {label(edit.path)}; the case is now {desk.case.status}. w writes it.")
+    status = "" if desk.case.key in desk.rescoring else f"; the case is now {desk.case.status}"
+    desk.say(f"Corrected {label(edit.path)}{status}. w writes it.")
 
 
 def take(desk: Desk) -> None:
@@ -204,12 +206,21 @@ def preview(desk: Desk) -> None:
     discard = finish(
         lambda: f"Dropped the corrections to {count(len(review.discard(pending)), 'case')}"
     )
-    lines = [
-        line((text, "" if text.startswith(" ") else "bold"))
-        for one in pending
-        for text in correction_preview(one)
-    ]
-    lines += [line((f"Note: {phrases.FIRST_FILE}.", "yellow"))] * review.project.a_is_reference
     actions = {"w": write, "y": write, "enter": write, "p": finish(export), "d": discard}
     hints = f"w write  p save as patch  d discard {'the stale ones' if stale else 'all'}"
-    desk.host.open(Page("Pending corrections", lines, actions=actions, hints=hints))
+
+    def describe_all() -> list[Text]:
+        texts = (text for one in pending for text in correction_preview(one))
+        note = [line((f"Note: {phrases.FIRST_FILE}.", "yellow"))] * review.project.a_is_reference
+        return [line((text, "" if text.startswith(" ") else "bold")) for text in texts] + note
+
+    def show(lines: list[Text]) -> None:
+        if desk.is_current:
+            desk.say("", "")
+            desk.host.open(Page("Pending corrections", lines, actions=actions, hints=hints))
+
+    if any(one.key in review.large for one in pending):
+        desk.say("Comparing…", "")
+        desk.host.in_background(describe_all, show, desk.complain)
+    else:
+        show(describe_all())

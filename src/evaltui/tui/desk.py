@@ -7,9 +7,11 @@ from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.results import CaseResult
 from evaltui.model.display import count
 from evaltui.model.errors import InputError, describe
+from evaltui.model.records import CaseKey
 from evaltui.reports.text import line
 from evaltui.review.session import Review
 from evaltui.tui import painting
@@ -58,6 +60,15 @@ class Desk(KeyScreen):
         self._header = Bar(lambda width: [painting.header(self.review, width)], "header")
         self._tabs = Bar(lambda width: [painting.tabs(self.listing, self._facts, width)], "tabs")
         self._hints = Bar(self._hint_lines, "hints")
+        self.rescoring: dict[CaseKey, int] = {}  # large cases, with the version that is awaited
+        review.defer = self._rescore_later
+
+    def use(self, review: Review) -> None:
+        """Go over to a comparison that was loaded anew."""
+        self.host.review = self.review = self.listing.review = review
+        review.defer = self._rescore_later
+        self.rescoring.clear()
+        self.pane.use(review)
 
     def compose(self) -> ComposeResult:
         yield from (
@@ -122,7 +133,7 @@ class Desk(KeyScreen):
         self.redraw()
 
     def say(self, message: str, style: str = "green") -> None:
-        self._message = line((f" {message}", style))
+        self._message = line((f" {message}", style)) if message else None
         self._hints.refresh()
 
     def _hint_lines(self, width: int) -> list[Text]:
@@ -180,6 +191,21 @@ class Desk(KeyScreen):
         self.pane.change(self.pane.wish)
         self.take_stock()
         self.redraw()
+
+    def _rescore_later(self, key: CaseKey) -> None:
+        review = self.review
+        version = self.rescoring[key] = review.large.version(key)
+
+        def done(detail: CaseDetail | None) -> None:
+            if review is self.review and self.rescoring.get(key) == version:
+                del self.rescoring[key]
+                if detail:
+                    review.take_in(detail.result)
+                self.take_stock()
+                self.redraw()
+
+        # The pane says so itself if the case cannot be read.
+        self.host.in_background(lambda: review.detail(key), done, lambda _: done(None))
 
     def take_stock(self) -> None:
         project, (failed_a, failed_b) = self.review.project, self.review.outcome.failures()

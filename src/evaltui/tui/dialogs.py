@@ -8,9 +8,10 @@ from textual.containers import Vertical
 from textual.widgets import Input, Static
 
 from evaltui.model.display import visible_lines
+from evaltui.reports.layout import Layout
 from evaltui.reports.text import line
 from evaltui.tui.base import KeyScreen
-from evaltui.tui.lines import Bar, Lines, wrap
+from evaltui.tui.lines import Bar, Rows, wrap
 
 _ENDLESS = 10**9
 
@@ -48,8 +49,7 @@ class Page(KeyScreen):
         self._title, self._source, self._start = title, lines, start
         self._actions = actions or {}
         self._hints = f" {hints}{'  ' * bool(hints)}j k scroll  esc back"
-        self._wrapped: list[Text] = []
-        self._view = Lines(lambda index, _: Text(" ") + self._wrapped[index], "page")
+        self._view = Rows[Text](lambda _, __, text, ___: Text(" ") + text, "page")
 
     def compose(self) -> ComposeResult:
         yield Bar(lambda _: [line((f" {self._title}", "bold"))], "header")
@@ -58,11 +58,9 @@ class Page(KeyScreen):
 
     def on_lines_resized(self) -> None:
         width = self._view.width - 1
-        above = wrap(self._source[: self._start], width)
-        self._wrapped = above + wrap(self._source[self._start :], width)
-        self._view.show(len(self._wrapped))
-        if self._start:
-            self._view.go_to(len(above) - self._view.size.height // 3)
+        source = self._source
+        self._view.use(Layout(len(source), lambda row: wrap([source[row]], width)))
+        self._view.go_to_row(self._start, above=self._view.size.height // 3)
 
     def press(self, key: str) -> bool:
         page = max(1, self._view.size.height - 1)

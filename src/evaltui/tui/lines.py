@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Generic
 
 from rich.console import Console
 from rich.segment import Segment
@@ -14,7 +15,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from evaltui.reports.layout import breaks
+from evaltui.reports.layout import Layout, Wrapped, breaks
 
 
 def to_strip(text: Text, base: Style, width: int, console: Console) -> Strip:
@@ -124,3 +125,59 @@ class Lines(ScrollView, can_focus=False):
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())
+
+
+class Rows(Lines, Generic[Wrapped]):
+    """Lines that come from a layout, whose rows are wrapped as they scroll near."""
+
+    def __init__(self, draw: Callable[[int, int, Wrapped, int], Text], id: str) -> None:
+        """`draw` gets the row, the line's number in it, the line and the width."""
+        super().__init__(self._draw_line, id)
+        self._draw_row = draw
+        self._rows: Layout[Wrapped] | None = None
+        self._selected_row: int | None = None
+
+    def use(self, layout: Layout[Wrapped] | None) -> None:
+        self._rows, self._selected_row = layout if layout and layout.rows else None, None
+        self.selected = range(0)
+        self.show(layout.height if layout else 0)
+        self.go_to(0)
+
+    def select_row(self, row: int, context: int) -> None:
+        if layout := self._rows:
+            super().go_to(self._wrap_around(layout, row, round(self.scroll_y)))
+            self._selected_row = row
+            self.select(layout.span(row), context)
+
+    def go_to_row(self, row: int, above: int) -> None:
+        if layout := self._rows:
+            self._wrap_around(layout, row, 0)
+            self.go_to(layout.span(row).start - above)
+
+    def go_to(self, top: float) -> None:
+        if layout := self._rows:
+            is_end, top = top > max(0, self.count - self.size.height), max(0, round(top))
+            top = self._wrap_around(layout, layout.place(top)[0], top)
+            top = layout.height if is_end else top
+        super().go_to(top)
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        self.go_to(new_value)  # the wheel and the scrollbar come this way
+
+    def _wrap_around(self, layout: Layout[Wrapped], row: int, line: int) -> int:
+        """Wrap what lies around a row. Returns where that has moved a line to."""
+        anchor, offset = layout.place(line)
+        layout.cover(row, self.size.height)
+        if layout.height != self.count:
+            self.show(layout.height)
+            if self._selected_row is not None:
+                self.selected = layout.span(self._selected_row)
+        return layout.span(anchor).start + offset
+
+    def _draw_line(self, index: int, width: int) -> Text:
+        if self._rows is None:
+            return Text()
+        row, number = self._rows.place(index)
+        lines = self._rows.lines_of(row)
+        return self._draw_row(row, number, lines[number], width) if number < len(lines) else Text()

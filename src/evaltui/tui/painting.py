@@ -51,7 +51,7 @@ def header(review: Review, width: int) -> Text:
         for s, n in review.outcome.counts.items()
         if s is not Status.SAME
     ]
-    decided, needed = review.progress
+    decided, needed = review.marks.progress
     progress = line((f"reviewed {decided:,}/{needed:,} ", "green" if decided == needed else "bold"))
     room = max(6, (width - progress.cell_len - sum(len(text) for text, _ in counts) - 6) // 2)
     a, b = _short_names(review.project.a.info.name, review.project.b.info.name, room)
@@ -92,10 +92,10 @@ def entry_line(listing: Listing, index: int, width: int) -> Text:
             phrases.cause_line(cause),
             (f"  {check}", "dim"),
         )
-        return _with_mark(text, review.cause_mark(cause), width)
+        return _with_mark(text, review.marks.of_cause(cause), width)
     assert entry.key is not None
     case = review.outcome.cases[entry.key]
-    decisions, fields = review.decisions(case), listing.fields_in_focus(entry)
+    decisions, fields = review.marks.of(case), listing.fields_in_focus(entry)
     summary = phrases.fields_summary(fields) if fields else phrases.case_summary(case)
     text = line(
         pointer,
@@ -104,7 +104,7 @@ def entry_line(listing: Listing, index: int, width: int) -> Text:
         ("*" if review.corrections.is_pending(case.key) else " ", "bold yellow"),
         (f" {summary}", "dim" if case.status in (Status.NOISE, Status.SAME) else ""),
     )
-    mark = review.cause_mark(entry.cause, entry.key) if entry.cause else decisions.mark
+    mark = review.marks.of_cause(entry.cause, entry.key) if entry.cause else decisions.mark
     return _with_mark(text, mark or ("reopened" if decisions.reopened else None), width)
 
 

@@ -16,32 +16,37 @@ def decide(desk: Desk, mark: str) -> None:
         raise InputError("a suspect is corrected, not decided: a takes the runs' value")
     if desk.pane.problem:
         raise InputError("this case could not be read, so it cannot be decided; R reloads")
+    if case.key in desk.rescoring:
+        raise InputError("this case is still being scored")
     if (cause := entry.cause) is None:
-        desk.review.decide(case, mark, rest_only=True)
-        result = desk.review.decisions(case).mark
+        desk.review.marks.decide(case, mark, rest_only=True)
+        result = desk.review.marks.of(case).mark
         kept = f"; a field marked earlier keeps it {result}" * (result != mark)
         _move_on(desk, f"Marked {case.key} {mark}{kept}")
         return
 
     def decide_cause() -> None:
-        desk.review.decide_cause(cause, mark, entry.key)
+        desk.review.marks.decide_cause(cause, mark, entry.key)
         _move_on(desk, f"Marked {mark}: {phrases.cause_line(cause)}")
 
     if entry.key:
         decide_cause()
         return
-    keys = [key for key, _ in desk.review.cause_targets(cause)]
-    size = f"{count(len(keys), 'field')} in " * bool(cause.fields) + count(len(set(keys)), "case")
+    found = desk.review.marks.cause_targets(cause)
+    fields = f"{count(sum(map(len, found.values())), 'field')} in " * bool(cause.fields)
+    size = fields + count(len(found), "case")
     question = f"Mark {size} as {mark}?\n{cause.check} {phrases.cause_line(cause)}"
     desk.host.open(Confirm(question, lambda: desk.attempt(decide_cause)))
 
 
 def _is_open(desk: Desk, entry: Entry, statuses: frozenset[Status]) -> bool:
     if entry.cause:
-        return entry.cause.status in statuses and not desk.review.cause_mark(entry.cause, entry.key)
+        return entry.cause.status in statuses and not desk.review.marks.of_cause(
+            entry.cause, entry.key
+        )
     assert entry.key is not None
     case = desk.review.outcome.cases[entry.key]
-    return case.status in statuses and not desk.review.decisions(case).mark
+    return case.status in statuses and not desk.review.marks.of(case).mark
 
 
 def _move_on(desk: Desk, message: str) -> None:
@@ -54,7 +59,7 @@ def _move_on(desk: Desk, message: str) -> None:
     ):
         listing.advance(lambda e: _is_open(desk, e, moved), wrap=False)
     (desk.show_current if listing.view == "causes" else desk.follow_cursor)()
-    decided, needed = desk.review.progress
+    decided, needed = desk.review.marks.progress
     desk.say(message + (". Everything is reviewed." if needed and decided == needed else ""))
 
 

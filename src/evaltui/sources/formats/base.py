@@ -12,6 +12,7 @@ from evaltui.model.records import DEFAULT_CHECK, Record
 from evaltui.model.values import Json, digest, to_plain
 from evaltui.sources import files, tables
 from evaltui.sources.ids import as_id, spellings
+from evaltui.sources.sheets import sheet_table
 
 
 class LogFile:
@@ -26,7 +27,7 @@ class LogFile:
     def table(self) -> tables.Table | None:
         """The rows of a JSONL or CSV file."""
         if self._suffix in tables.SHEET_SUFFIXES:
-            return tables.sheet_table(self.path)
+            return sheet_table(self.path)
         return tables.LineTable(self.path) if self._holds_lines else None
 
     @property

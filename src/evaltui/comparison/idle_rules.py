@@ -1,0 +1,34 @@
+"""Finds the rules of the config that have no effect, as a mistyped path has none."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
+from evaltui.comparison.outcome import Outcome
+from evaltui.comparison.results import CaseResult
+from evaltui.model.paths import child
+from evaltui.scoring.profile import Profile
+from evaltui.scoring.rules import ConfiguredRule
+
+
+def is_in_truth(rule: ConfiguredRule, profiles: Iterable[Profile]) -> bool:
+    """Whether it covers a field of the sampled truth, which may hold cases that no run has."""
+    return any(rule.covers(p.check, slot.pattern) for p in profiles for slot in p.root.walk())
+
+
+def idle_list_setting(rule: ConfiguredRule, outcome: Outcome) -> str | None:
+    def is_met(ending: str) -> bool:
+        inner = replace(rule, path=rule.path + ending)
+        checks = outcome.by_check.values()
+        return any(inner.covers(c.name, pattern) for c in checks for pattern in _patterns(c.cases))
+
+    if (key := rule.settings.get("match_key")) and not is_met(child("/*", key)):
+        return f"no item of a list at {rule.path!r} has the match_key {key!r}"
+    if "ordered" in rule.settings and not is_met("/*"):
+        return f"ordered has no effect, as {rule.path!r} is not a list"
+    return None
+
+
+def _patterns(cases: list[CaseResult]) -> set[str]:
+    expected = chain.from_iterable({case.shape for case in cases})
+    return {*expected, *(field.pattern for case in cases for field in case.fields)}

@@ -1,0 +1,80 @@
+"""Keeps the cases that take long to score, so that showing one does not score it again."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import NamedTuple
+
+from evaltui.comparison.attempts import FLAWLESS
+from evaltui.comparison.cases import CaseDetail
+from evaltui.comparison.results import Status
+from evaltui.model.records import CaseKey
+from evaltui.model.values import ABSENT, identity
+from evaltui.scoring.leaves import LeafJudge
+
+# A size is about a fifth of the bytes that the case takes in memory.
+_LARGE = 20_000
+_ROOM = 24_000_000
+_FIELD = 100
+
+
+class _Kept(NamedTuple):
+    detail: CaseDetail
+    size: int
+    version: int
+
+
+def _size(detail: CaseDetail) -> int:
+    values = [detail.expected]
+    if detail.result.status is not Status.SAME or detail.result.a is not FLAWLESS:
+        values += [attempt.record.output for attempt in (*detail.a, *detail.b)]
+    text = sum(len(identity(value)) for value in values if value is not ABSENT)
+    return text + _FIELD * len(detail.result.fields)
+
+
+class LargeCases:
+    """Any thread may ask. A small case is never kept: it is read from disk each time."""
+
+    def __init__(self) -> None:
+        self._versions: dict[CaseKey, int] = {}  # of every large case, kept or not
+        self._kept: dict[CaseKey, _Kept] = {}  # oldest first
+        self._used = 0
+        self._scoring, self._keeping = Lock(), Lock()
+
+    def __contains__(self, key: CaseKey) -> bool:
+        return key in self._versions
+
+    def version(self, key: CaseKey) -> int:
+        return self._versions.get(key, 0)
+
+    def outdate(self, key: CaseKey) -> None:
+        """Its ground truth has changed."""
+        if key in self._versions:
+            self._versions[key] += 1
+
+    def offer(self, detail: CaseDetail) -> None:
+        """While loading. What has moved is kept as long as there is room."""
+        if (size := _size(detail)) > _LARGE:
+            self._versions[detail.result.key] = 0
+            if detail.result.status is not Status.SAME and self._used + size <= _ROOM:
+                self._keep(_Kept(detail, size, 0))
+
+    def get(self, key: CaseKey, score: Callable[[LeafJudge | None], CaseDetail]) -> CaseDetail:
+        if key not in self._versions:
+            self.offer(detail := score(None))
+            return detail
+        if (kept := self._kept.get(key)) is None or kept.version != self.version(key):
+            with self._scoring:  # one at a time, and none twice
+                kept, version = self._kept.get(key), self.version(key)
+                if kept is None or kept.version != version:
+                    detail = score(kept.detail.judge if kept else None)
+                    kept = _Kept(detail, _size(detail), version)
+                    self._keep(kept)
+        return kept.detail
+
+    def _keep(self, new: _Kept) -> None:
+        with self._keeping:
+            old = self._kept.pop(new.detail.result.key, None)
+            self._used += new.size - (old.size if old else 0)
+            while self._kept and self._used > _ROOM:
+                self._used -= self._kept.pop(next(iter(self._kept))).size
+            self._kept[new.detail.result.key] = new

@@ -1,0 +1,116 @@
+"""Deciding cases and causes, and how far the review has come."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from evaltui.comparison.causes import Cause
+from evaltui.comparison.outcome import Outcome
+from evaltui.comparison.results import NEEDS_DECISION, CaseResult, FieldChange
+from evaltui.model.errors import InputError
+from evaltui.model.records import CaseKey
+from evaltui.review.decisions import CaseDecisions, gravest, targets_of
+from evaltui.review.journal import Journal, Target
+
+_Targets = dict[CaseKey, dict[Target, str]]
+
+
+class Marks:
+    def __init__(self, journal: Journal, outcome: Outcome, run: str) -> None:
+        self._journal, self._outcome, self._run = journal, outcome, run
+        self._cases: dict[CaseKey, CaseDecisions] = {}
+        self._causes: dict[Cause, str | None] = {}
+        self._decided: set[CaseKey] = set()
+        self._revision = -1
+
+    def of(self, case: CaseResult, *, keep: bool = False) -> CaseDecisions:
+        decisions = self._cases.get(case.key)
+        if decisions is None or decisions.case is not case:
+            decisions = CaseDecisions(self._journal, case)
+            if keep or case.key in self._journal.by_case:
+                self._cases[case.key] = decisions
+        decisions.refresh()
+        return decisions
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many of the cases that need a decision have one."""
+        self._catch_up()
+        counts = self._outcome.counts
+        return len(self._decided), sum(counts.get(status, 0) for status in NEEDS_DECISION)
+
+    @property
+    def counts(self) -> Counter[str]:
+        cases = (self._outcome.cases.get(key) for key in self._journal.by_case)
+        return Counter(filter(None, (self.of(case).mark for case in cases if case)))
+
+    def excuses(self, case: CaseResult, field: FieldChange | None) -> bool:
+        return self.of(case).mark_of(field) in ("noise", "waived")
+
+    def decide(
+        self, case: CaseResult, mark: str, note: str = "", *, rest_only: bool = False
+    ) -> None:
+        """With `rest_only`, a partly decided case keeps the decisions that it has."""
+        decisions = self.of(case, keep=True)
+        if not decisions.targets:
+            raise InputError(f"{case.key} did not move, so there is nothing to decide")
+        is_partial = rest_only and not decisions.mark
+        self._log(
+            {case.key: decisions.undecided() if is_partial else decisions.targets}, mark, note
+        )
+
+    def cause_targets(self, cause: Cause, only: CaseKey | None = None) -> _Targets:
+        found = {}
+        for key in cause.members if only is None else [only]:
+            case, fields = self._outcome.cases[key], cause.members[key]
+            # A correction may have rescored the case since the cause was listed.
+            current = self.of(case, keep=True).targets
+            if own := {t: current[t] for t in targets_of(case, fields, not fields) if t in current}:
+                found[key] = own
+        return found
+
+    def of_cause(self, cause: Cause, only: CaseKey | None = None) -> str | None:
+        """The gravest mark, once every field of the cause has one."""
+        if only is not None:
+            return self._of_members(cause, [only])
+        self._catch_up()
+        if cause not in self._causes:
+            self._causes[cause] = self._of_members(cause, cause.members)
+        return self._causes[cause]
+
+    def _of_members(self, cause: Cause, keys: Iterable[CaseKey]) -> str | None:
+        marks = []
+        for key in keys:
+            if targets := self.cause_targets(cause, key).get(key):
+                if (mark := self.of(self._outcome.cases[key]).mark_of_all(targets.keys())) is None:
+                    return None
+                marks.append(mark)
+        return gravest(marks)
+
+    def decide_cause(self, cause: Cause, mark: str, only: CaseKey | None = None) -> None:
+        if not (found := self.cause_targets(cause, only)):
+            raise InputError("these fields no longer move, so there is nothing to decide")
+        self._log(found, mark, "")
+
+    def _log(self, found: _Targets, mark: str, note: str) -> None:
+        facts = {"as": mark, "run": self._run} | ({"note": note} if note else {})
+        with self._journal.editing():
+            self._journal.append_decisions(found, facts)
+        self.recount(found)
+
+    def _catch_up(self) -> None:
+        """After an undo, or lines from another process, any case may stand differently."""
+        if self._revision != self._journal.revision:
+            self._revision = self._journal.revision
+            self._causes.clear()
+            self.recount({*self._decided, *self._journal.by_case})
+
+    def recount(self, keys: Iterable[CaseKey]) -> None:
+        """These cases were decided or rescored."""
+        keys = set(keys)
+        self._causes = {c: m for c, m in self._causes.items() if c.members.keys().isdisjoint(keys)}
+        for key in keys:
+            case = self._outcome.cases.get(key)
+            if case and case.status in NEEDS_DECISION and self.of(case).mark:
+                self._decided.add(key)
+            else:
+                self._decided.discard(key)
