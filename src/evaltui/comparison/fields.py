@@ -15,6 +15,7 @@ from evaltui.scoring.verdicts import EXACT, GRAVITY, NOISE, PERFECT, UNSURE, WRO
 _EXACT = FieldSide(EXACT, (), PERFECT)
 _NOT_THERE = FieldSide(EXACT, (), None)
 _NO_OUTPUT = FieldSide(None, (), None)
+_SAME = Status.SAME  # looking up an enum's member is slow before Python 3.12
 _MAX_LOOKALIKES = 30
 # Equal sides recur by the thousand, so they share one object.
 _shared_side = lru_cache(maxsize=4096)(FieldSide)
@@ -25,7 +26,7 @@ _Key = tuple[str, int]
 def compare_fields(a: Sequence[Tree], b: Sequence[Tree]) -> tuple[FieldChange, ...]:
     """Each side has one tree for every repeat that gave an output."""
     if a is b and len(a) == 1:
-        return tuple([_describe(node, node, Status.SAME) for node in a[0].differences])
+        return tuple([_describe(node, node, _SAME) for node in a[0].differences])
     found: dict[_Key, tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
     extras = _Extras()
     for side, trees in ((1, b), (0, a)):
@@ -115,10 +116,14 @@ def _change(a: list[Node], a_attempts: int, b: list[Node], b_attempts: int) -> S
         return Status.IMPROVED
     if not (a and b) or (len(a) < a_attempts) != (len(b) < b_attempts):
         return Status.NOISE
-    values = [[node.judged[1] for node in side] for side in (a, b)]
+    if len(a) == len(b) == 1 and equal(a[0].judged[1], b[0].judged[1]):
+        return _SAME
+    # Repeats mostly give a few values many times.
+    distinct = [list({repr(node.judged[1]): node for node in side}.values()) for side in (a, b)]
+    values = [[node.judged[1] for node in side] for side in distinct]
     unmatched = [
         (node, others)
-        for side, others in ((a, values[1]), (b, values[0]))
+        for side, others in zip(distinct, values[::-1], strict=True)
         for node in side
         if not any(equal(node.judged[1], other) for other in others)
     ]
@@ -140,12 +145,15 @@ def _side(node: Node | None, other: Node) -> FieldSide:
 def _describe(in_a: Node | None, in_b: Node | None, change: Status) -> FieldChange:
     node = in_b or in_a
     assert node is not None
-    a, b = _side(in_a, node), _side(in_b, node)
-    if change is Status.UNSURE and not node.scored:
-        b = FieldSide(UNSURE, ("new key",) if node.judgement is UNKNOWN_KEY else b.reasons, None)
-    about = in_a if change is Status.IMPROVED and in_a else node
-    stamp = None
-    if change is not Status.SAME:
+    b = _side(in_b, node)
+    a = b if in_a is in_b else _side(in_a, node)
+    about, stamp = node, None
+    if change is not _SAME:
+        if change is Status.UNSURE and not node.scored:
+            b = FieldSide(
+                UNSURE, ("new key",) if node.judgement is UNKNOWN_KEY else b.reasons, None
+            )
+        about = in_a if change is Status.IMPROVED and in_a else node
         expected, actual = node.judged
         if node.children is not None and type(node.expected) is list:
             expected = node.expected

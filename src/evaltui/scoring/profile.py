@@ -117,7 +117,7 @@ def census(value: Json, slot: Slot, shape: list[str], booleans: list[tuple[str, 
             census(value[name], inner, shape, booleans)
     elif type(value) is list and value:
         inner = slot.item
-        if not _PLAIN_LEAVES.issuperset(map(type, value)):
+        if type(value[0]) is dict or not _PLAIN_LEAVES.issuperset(map(type, value)):
             for item in value:
                 census(item, inner, shape, booleans)
         elif not inner.rule.ignore:

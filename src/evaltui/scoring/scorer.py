@@ -93,7 +93,7 @@ class _Scorer:
         if node.slot.rule.ignore:
             if not equal(expected, actual):
                 node.judgement, node.scored = IGNORED, False
-        elif identical(expected, actual):
+        elif expected == actual and identical(expected, actual):
             self._count_equal(expected, node.slot)
         elif is_branch or (actual_kind in CONTAINERS and actual and is_empty(expected)):
             self._visit_container(node, kind if is_branch else actual_kind, loss)
@@ -101,17 +101,16 @@ class _Scorer:
             self._visit_leaf(node, loss)
 
     def _count_equal(self, value: Json, slot: Slot) -> None:
-        if type(value) is dict and value:
-            keys = slot.keys
-            for key, item in value.items():
-                self._count_equal(item, keys.get(key) or slot.key(key))
-        elif type(value) is list and value:
+        if type(value) not in CONTAINERS or not value:
+            if not slot.rule.ignore:
+                self._exact += 1
+                self._exact_and_empty += not value and is_empty(value)
+        elif type(value) is list:
             for item in value:
                 self._count_equal(item, slot.item)
-        elif not slot.rule.ignore:
-            self._exact += 1
-            if not value and is_empty(value):
-                self._exact_and_empty += 1
+        else:
+            for key, item in value.items():
+                self._count_equal(item, slot.keys.get(key) or slot.key(key))
 
     def _visit_leaf(self, node: Node, loss: _Loss | None) -> None:
         expected, actual = node.expected, node.actual
@@ -169,7 +168,7 @@ class _Scorer:
         for key in (*expected, *new_keys):
             slot = slots.get(key) or node.slot.key(key)
             one, other = expected.get(key, ABSENT), actual.get(key, ABSENT)
-            if one == other and identical(one, other):
+            if one == other and (type(one) is str or identical(one, other)):
                 self._count_equal(one, slot)
                 node.lacks_equal_parts = True
                 continue

@@ -1,6 +1,7 @@
 """What scoring says about one field."""
 
 from enum import StrEnum
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -62,13 +63,16 @@ class Section(NamedTuple):
 EQUAL = Judgement(EXACT, (), PERFECT)
 
 
+@cache
 def noise(*reasons: str) -> Judgement:
     return Judgement(NOISE, reasons, FORMAT_ONLY)
 
 
+@cache
 def unsure(*reasons: str) -> Judgement:
     return Judgement(UNSURE, reasons, ZERO)
 
 
+@cache
 def wrong(*reasons: str) -> Judgement:
     return Judgement(WRONG, reasons, ZERO)

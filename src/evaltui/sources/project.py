@@ -12,6 +12,7 @@ from evaltui.comparison.outcome import Outcome
 from evaltui.comparison.results import CaseResult
 from evaltui.model.display import count
 from evaltui.model.errors import InputError, suggest
+from evaltui.model.limits import MEGABYTE
 from evaltui.model.records import CaseKey, Record
 from evaltui.model.values import ABSENT, Json, equal, is_branch
 from evaltui.scoring.leaves import LeafJudge
@@ -27,6 +28,7 @@ from evaltui.sources.truth import Truth
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 _BATCH = 1_000  # large, as each worker must sample every check that it meets
+_READ_AHEAD = 50
 _WORTH_FORKING = 3_000
 
 
@@ -148,11 +150,20 @@ class Project:
         self.a.reopen()
         self.b.reopen()
 
+    def _read(
+        self, keys: list[CaseKey]
+    ) -> Iterator[tuple[CaseKey, Json, list[Record], list[Record]]]:
+        """A few cases at a time: doing one kind of work at a stretch is a tenth quicker."""
+        step = max(
+            1, min(_READ_AHEAD, MEGABYTE // max(1, self.a.longest_line, self.b.longest_line))
+        )
+        for start in range(0, len(keys), step):
+            records = [(key, *self._records(key)) for key in keys[start : start + step]]
+            yield from [(key, self.expected(key, a, b), a, b) for key, a, b in records]
+
     def _compare_batch(self, start: int, offer: Callable[[CaseDetail], None] | None) -> _Batch:
         batch = _Batch([], [], set(range(len(self.config.rules))))
-        for key in self.keys[start : start + _BATCH]:
-            a, b = self._records(key)
-            expected = self.expected(key, a, b)
+        for key, expected, a, b in self._read(self.keys[start : start + _BATCH]):
             detail = compare_case(key, expected, a, b, self.profile(key.check))
             batch.results.append(detail.result)
             if offer:

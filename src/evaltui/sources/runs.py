@@ -29,6 +29,9 @@ class Run:
         self.warnings = [*opened.warnings, *(w for t in opened.tables for w in t.warnings)]
         self._records, self._tables = opened.records, opened.tables
         self._starts = list(accumulate(map(len, self._tables), initial=0))
+        self.longest_line = max(
+            (t.longest for t in self._tables if isinstance(t, LineTable)), default=0
+        )
         found = list(self._identify(opened))
         if not found:
             raise InputError("the run holds no cases", "Check the path.", self.info.path)
@@ -107,6 +110,8 @@ class Run:
         return to_record(table.row(index), self.mapping, key, table.where(index), table.is_text)
 
     def _place(self, number: int) -> tuple[Table, int]:
+        if number < self._starts[1]:
+            return self._tables[0], number
         which = bisect_right(self._starts, number) - 1
         return self._tables[which], number - self._starts[which]
 

@@ -88,6 +88,7 @@ class LineTable:
             cases.append(intern(case.decode().strip()))
             if not rereadable:
                 self._held.append(line)
+        self.longest = max(self._sizes, default=0)
         self._lock = Lock()
         if not line.endswith(b"\n") and len(self) > 1:
             self._drop_if_torn()

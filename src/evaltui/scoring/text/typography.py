@@ -1,5 +1,8 @@
 """A short cut for the commonest noise: quotes, dashes and whitespace."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 from evaltui.scoring.text import characters
 
 _MARKS = (characters.DOUBLE_QUOTES, characters.SINGLE_QUOTES, characters.DASHES)
@@ -9,13 +12,30 @@ _NOT_SPACES = "\x0b\x0c\x1c\x1d\x1e\x1f"
 _ORDINARY = bytes(byte for byte in range(128) if chr(byte) not in _NOT_SPACES)
 
 
-def _unusual(text: str) -> str:
+class _Change(NamedTuple):
+    name: str
+    marks: list[tuple[str, str]]  # each with its plain form
+    is_uneven: bool  # the two texts do not have the same ones
+
+
+def _unusual(text: str) -> bytes:
     """The few characters worth searching: a pattern takes far longer to skip the rest."""
-    return (
-        text.encode(errors="surrogatepass")
-        .translate(None, _ORDINARY)
-        .decode(errors="surrogatepass")
-    )
+    return text.encode(errors="surrogatepass").translate(None, _ORDINARY)
+
+
+def _plan(left: bytes, right: bytes) -> tuple[list[_Change], bool]:
+    """What there is to replace among the unusual characters, and whether one is a control."""
+    one, other = (side.decode(errors="surrogatepass") for side in (left, right))
+    changes = []
+    for rewrite in _MARKS:
+        in_one, in_other = rewrite.regex.findall(one), rewrite.regex.findall(other)
+        if marks := [(mark, rewrite.apply(mark)) for mark in {*in_one, *in_other}]:
+            changes.append(_Change(rewrite.name, marks, in_one != in_other))
+    return changes, not set(one + other).isdisjoint(_NOT_SPACES)
+
+
+# In Latin script the same few marks recur in text after text.
+_known_plan = lru_cache(maxsize=1024)(_plan)
 
 
 def plain_marks(text: str) -> str:
@@ -29,17 +49,14 @@ def typography_alone(expected: str, actual: str) -> tuple[str, ...]:
     """The reasons, or nothing if more differs."""
     reasons: tuple[str, ...] = ()
     left, right = _unusual(expected), _unusual(actual)
-    for rewrite in _MARKS if left or right else ():
-        in_left, in_right = rewrite.regex.findall(left), rewrite.regex.findall(right)
-        if not (in_left or in_right):
-            continue
-        for mark in {*in_left, *in_right}:
-            plain = rewrite.apply(mark)
+    changes, has_controls = (_known_plan if len(left + right) < 100 else _plan)(left, right)
+    for name, marks, is_uneven in changes:
+        for mark, plain in marks:
             expected, actual = expected.replace(mark, plain), actual.replace(mark, plain)
-        if (in_left != in_right or expected == actual) and rewrite.name not in reasons:
-            reasons += (rewrite.name,)
+        if (is_uneven or expected == actual) and name not in reasons:
+            reasons += (name,)
         if expected == actual:
             return reasons
-    if expected.split() != actual.split() or not set(left + right).isdisjoint(_NOT_SPACES):
+    if has_controls or expected.split() != actual.split():
         return ()
     return (*reasons, "whitespace")
