@@ -1,10 +1,11 @@
 """Writes the product's own JSON: strict, whatever users' values are inside it."""
 
+import json
 import math
 
 import orjson
 
-from evaltui.model.values import Json, json_text
+from evaltui.model.values import Json
 
 
 def dumps(document: Json, *, indent: bool = False) -> bytes:
@@ -20,7 +21,8 @@ def dumps_exactly(document: Json) -> bytes:
     try:
         return orjson.dumps(document)
     except orjson.JSONEncodeError:
-        return json_text(document).encode()
+        text = json.dumps(document, ensure_ascii=False, separators=(",", ":"))
+        return text.encode(errors="backslashreplace")
 
 
 def encodable(text: str) -> str:

@@ -85,9 +85,13 @@ class CaseView:
         differing = (n for n, r in enumerate(self.rows) if r.node and r.node.judgement is not EQUAL)
         return sorted(moved.union(differing))
 
+    @cached_property
+    def _moved(self) -> list[FieldChange]:
+        return self.detail.result.moved_fields
+
     def first_stop(self, wanted: list[FieldChange]) -> int:
         """The row of the first wanted field that is on show, or else of the worst one."""
-        moved = self.detail.result.moved_fields
+        moved = self._moved
         if self.root and self.baseline is not Baseline.A_B and (wanted or moved):
             first = (wanted or moved)[0]  # nearly always on show, which spares the whole index
             for index, row in enumerate(self.rows):

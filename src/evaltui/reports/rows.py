@@ -81,8 +81,7 @@ class Row:
         """Whether it takes long to work out and to wrap."""
         if self.fixed or self.node is None:
             return any(len(side.text) > _LONG for side in self.fixed or ())
-        values = (self.node.expected, self.node.actual)
-        return any(type(v) in CONTAINERS or (type(v) is str and len(v) > _LONG) for v in values)
+        return _is_long(self.node.expected) or _is_long(self.node.actual)
 
     @cached_property
     def blocks(self) -> list[Pair]:
@@ -108,6 +107,10 @@ class Row:
             accents = "Unicode form" in judgement.reasons
             return [_quoted(revealed(side, accents=accents)) for side in sides]
         return [_whole(value, look) for value in values]
+
+
+def _is_long(value: Json) -> bool:
+    return len(value) > _LONG if type(value) is str else type(value) in CONTAINERS
 
 
 def _key(node: Node) -> Marked:

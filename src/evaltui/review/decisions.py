@@ -50,8 +50,12 @@ class CaseDecisions:
         fields = [field for field in case.fields if field.change in NEEDS_DECISION]
         whole = case.status in NEEDS_DECISION
         if len(fields) + bool(whole and case.fingerprint) in (0, len(self.targets)):
-            return self.targets.keys()
-        return targets_of(case, fields, whole).keys()
+            return frozenset(self.targets)
+        return frozenset(targets_of(case, fields, whole))
+
+    def prepare(self) -> None:
+        """Work out what a decision will need. Any thread may call this."""
+        _ = self._required
 
     def _latest(self, targets: Set[Target]) -> tuple[list[Event], Set[Target]]:
         """The events that have the last word on any of these, and the ones left undecided."""
@@ -59,16 +63,14 @@ class CaseDecisions:
         for event in self._events:
             if not event["targets"].isdisjoint(targets):
                 events.append(event)
-                targets = set(targets) - event["targets"]
+                targets = frozenset(targets) - event["targets"]
         return events, targets
 
     def undecided(self) -> dict[Target, str]:
+        if not self._events:
+            return self.targets
         _, left = self._latest(self.targets.keys())
-        return (
-            {t: why for t, why in self.targets.items() if t in left}
-            if self._events
-            else self.targets
-        )
+        return {target: why for target, why in self.targets.items() if target in left}
 
     def mark_of_all(self, targets: Set[Target]) -> str | None:
         events, left = self._latest(targets)

@@ -44,6 +44,19 @@ def case_of(event: Event) -> CaseKey:
     return CaseKey(event["check"], event["case"])
 
 
+def _decision_lines(key: CaseKey, reasons: Mapping[Target, str], shared: Event) -> bytes:
+    """The fields are encoded in one call, and what their lines share is spliced in between."""
+    fields = [
+        {"path": path, "reason": reason, "expected": expected, "actual": actual}
+        for (path, (expected, actual)), reason in reasons.items()
+    ]
+    head = own_json.dumps_exactly({"type": "decision", **key._asdict()})[:-1] + b","
+    tail = b"," + own_json.dumps_exactly(shared)[1:] + b"\n"
+    # No string can hold this, since a quote inside one is escaped.
+    body = own_json.dumps_exactly(fields)[2:-2].replace(b'},{"path":', tail + head + b'"path":')
+    return head + body + tail
+
+
 class Journal:
     """The events so far. Those of one key press share an `action`, which undo refers to.
 
@@ -58,6 +71,7 @@ class Journal:
         self.by_case: dict[CaseKey, list[Event]] = defaultdict(list)
         self.toggles: dict[str, Event] = {}  # each action's latest undo or redo
         self._seen: set[bytes] = set()
+        self._own_lines: list[bytes] = []  # they join `_seen` when the file is next read
         self._file_state: tuple[int, ...] = ()
         self._latest = ""
         self.revision = 0  # rises with each undo or redo, and each line that another process wrote
@@ -70,6 +84,8 @@ class Journal:
         self._file_state = state
         data = self.path.read_bytes() if state else b""
         lines = [line.strip() for line in data.removeprefix(b"\xef\xbb\xbf").split(b"\n")]
+        while self._own_lines:
+            self._seen.update(self._own_lines.pop().split(b"\n")[:-1])
         if not self._seen.issubset(lines):  # another branch was checked out
             for index in (self.actions, self.by_case, self.toggles, self._seen):
                 index.clear()
@@ -144,23 +160,15 @@ class Journal:
     def append(self, events: list[Event], action: str | None = None) -> str:
         """Call while editing. When this returns, the events are on disk."""
         stamp = self._stamp_for(action)
-        self._write([own_json.dumps_exactly(event | stamp) for event in events])
+        self._write(b"".join(own_json.dumps_exactly(event | stamp) + b"\n" for event in events))
         for event in events:
             self._take(event | stamp)
         return str(stamp["action"])
 
     def append_decisions(self, cases: Mapping[CaseKey, Mapping[Target, str]], facts: Event) -> None:
         """Like `append`. Each target comes with its reason, and `facts` holds for all of them."""
-        shared, lines = facts | self._stamp_for(None), []
-        dumps = own_json.dumps_exactly
-        tail = b"," + dumps(shared)[1:]
-        for key, reasons in cases.items():
-            head = dumps({"type": "decision", **key._asdict()})[:-1] + b","
-            lines += [
-                head + dumps({"path": path, "reason": why, "expected": e, "actual": a})[1:-1] + tail
-                for (path, (e, a)), why in reasons.items()
-            ]
-        self._write(lines)
+        shared = facts | self._stamp_for(None)
+        self._write(b"".join(_decision_lines(key, own, shared) for key, own in cases.items()))
         for key, reasons in cases.items():
             self._take({"type": "decision", **key._asdict(), "targets": set(reasons), **shared})
 
@@ -168,10 +176,10 @@ class Journal:
         action = action or secrets.token_hex(6)
         return {"by": self.reviewer, "at": self._next_time(), "action": action, "version": VERSION}
 
-    def _write(self, lines: list[bytes]) -> None:
-        append_lines(self.path, b"\n".join([*lines, b""]))
+    def _write(self, lines: bytes) -> None:
+        append_lines(self.path, lines)
         self._file_state = self._state_now()
-        self._seen.update(lines)
+        self._own_lines.append(lines)
 
     def _next_time(self) -> str:
         """Later than everything seen, even if a colleague's clock runs ahead."""

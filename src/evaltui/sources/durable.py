@@ -3,11 +3,16 @@
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evaltui.model.errors import InputError
 from evaltui.model.values import digest
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 
 def append_lines(path: Path, data: bytes) -> None:
@@ -45,13 +50,24 @@ def replace_file(path: Path, data: bytes) -> None:
 
 @contextmanager
 def locked(path: Path, timeout: float = 20) -> Iterator[None]:
-    """The lock file lives in the user's cache, where it cannot end up in a commit."""
-    from filelock import FileLock, Timeout
-    from platformdirs import user_cache_path
+    from filelock import Timeout
 
-    name = digest(os.fsencode(path.resolve()))
     try:
-        with FileLock(user_cache_path("evaltui", ensure_exists=True) / f"{name}.lock", timeout):
+        with _lock_for(path.absolute()).acquire(timeout):
             yield
     except Timeout:
         raise InputError("another evaltui is writing here", "Wait for it.", str(path)) from None
+
+
+@cache
+def _lock_for(path: Path) -> "BaseFileLock":
+    """Its file is in the user's cache, out of a commit's way, unless that is read-only."""
+    from filelock import FileLock
+    from platformdirs import user_cache_path
+
+    folder = user_cache_path("evaltui")
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if os.access(folder, os.W_OK):
+        return FileLock(folder / f"{digest(os.fsencode(path.resolve()))}.lock")
+    return FileLock(path.resolve().with_name(f".{path.name}.lock"))

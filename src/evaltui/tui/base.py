@@ -12,6 +12,7 @@ from rich.terminal_theme import TerminalTheme
 from textual import events
 from textual.app import App
 from textual.screen import Screen
+from textual.theme import BUILTIN_THEMES
 
 from evaltui.model.errors import InputError
 
@@ -26,6 +27,9 @@ def _palette(colours: str) -> TerminalTheme:
 
 DARK = _palette("121212 e0e0e0 ff7b72 7ee787 e3b341 79c0ff d2a8ff 56d4dd")
 LIGHT = _palette("e0e0e0 1f2328 b3131f 116329 7d4e00 0550ae 6e3fc4 0b6169")
+
+
+_LIGHT_THEMES = frozenset(name for name, theme in BUILTIN_THEMES.items() if not theme.dark)
 
 
 class Consultation(NamedTuple):
@@ -56,6 +60,10 @@ class BaseApp(App[None]):
             (";15", ";7")
         ):
             self.theme = "textual-light"
+
+    @property
+    def is_dark(self) -> bool:
+        return self.theme not in _LIGHT_THEMES
 
     def open(self, screen: KeyScreen) -> None:
         self._mounting = self.push_screen(screen)

@@ -23,7 +23,7 @@ from evaltui.tui.drawings import Drawing, Drawings, Wish
 from evaltui.tui.lines import Bar, Rows, wrap
 
 # A large case that is ready within this many seconds appears with no placeholder before it.
-_PATIENCE = 0.04
+_PATIENCE = 0.015
 _WORK_AHEAD_AFTER = 0.05
 
 
@@ -32,6 +32,8 @@ def _ignore(_: object) -> None:
 
 
 class CasePane(Vertical):
+    BLANK = True
+
     def __init__(self, app: BaseApp, review: Review) -> None:
         super().__init__(id="case")
         self._app = app
@@ -108,7 +110,7 @@ class CasePane(Vertical):
                 self._notice = describe(error).replace("\n", ". ") + " R reloads."
                 self._take(None)
 
-        if wish.key and wish.key in self._review.large:
+        if wish.key and wish.key in self._review.large and not drawings.is_ready(wish):
             self._notice = "scoring this case…"
             self._app.in_background(work, arrive, failed, _PATIENCE)
         elif wish.key:
@@ -120,15 +122,21 @@ class CasePane(Vertical):
             self._take(None)
 
     def _work_ahead(self, wish: Wish) -> None:
-        """A large case can be ready before it is wanted."""
-        upcoming, drawings = self._upcoming, self._drawings
+        """The next large case, and what deciding a large case needs, can be ready beforehand."""
+        review, drawings = self._review, self._drawings
+        keys = [key for key in (wish.key, self._upcoming) if key and key in review.large]
+        decisions = [review.marks.of(review.outcome.cases[key], keep=True) for key in keys]
 
         def work() -> None:
             with drawings.one_at_a_time:
-                if self.wish is wish:
-                    drawings.of(wish._replace(key=upcoming, repeat=None))
+                for key, own in zip(keys, decisions, strict=True):
+                    if self.wish is wish:
+                        own.prepare()
+                        drawings.of(
+                            wish if key == wish.key else wish._replace(key=key, repeat=None)
+                        )
 
-        if upcoming and upcoming in self._review.large:
+        if keys:
             start = partial(self._app.in_background, work, _ignore, _ignore)
             self.set_timer(_WORK_AHEAD_AFTER, start)
 
@@ -193,9 +201,9 @@ class CasePane(Vertical):
         if is_old := has_news and change is not None and change.change is Status.SAME:
             colour = "dim"
         pointer = ">" if index == self.cursor else " "
-        gutter = line((pointer, "bold"), (mark, colour), " ") if number == 0 else Text("   ")
+        gutter = [(pointer, "bold"), (mark, colour), (" ", "")] if number == 0 else [("   ", "")]
         looks = painting.looks_for(
-            dark=self.app.current_theme.dark, no_color=self.app.no_color, is_old=is_old
+            dark=self._app.is_dark, no_color=self._app.no_color, is_old=is_old
         )
         return painting.diff_line(shown, gutter, width, looks)
 

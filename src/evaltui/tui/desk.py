@@ -37,7 +37,13 @@ _EMPTY = {
 }
 
 
+class _Body(Container):
+    BLANK = True
+
+
 class Desk(KeyScreen):
+    BLANK = True  # its widgets cover it, so no background needs painting
+
     def __init__(
         self,
         app: ReviewApp,
@@ -74,7 +80,7 @@ class Desk(KeyScreen):
         yield from (
             self._header,
             self._tabs,
-            Container(self._cases, self.pane, id="body"),
+            _Body(self._cases, self.pane, id="body"),
             self._hints,
         )
 

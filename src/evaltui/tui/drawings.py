@@ -10,6 +10,8 @@ from evaltui.reports.layout import Layout, Line, wrap_row
 from evaltui.reports.rows import Style
 from evaltui.review.session import Review
 
+_KEPT = 8
+
 
 class Wish(NamedTuple):
     """Everything that the diff's lines depend on."""
@@ -31,10 +33,19 @@ class Drawings:
 
     def __init__(self, review: Review) -> None:
         self._review = review
-        self._detail = lru_cache(maxsize=8)(review.detail)
-        self._view = lru_cache(maxsize=8)(self._make_view)
-        self.of = lru_cache(maxsize=8)(self._draw)
+        self._detail = lru_cache(maxsize=_KEPT)(review.detail)
+        self._view = lru_cache(maxsize=_KEPT)(self._make_view)
+        self._drawn: dict[Wish, Drawing] = {}
         self.one_at_a_time = Lock()
+
+    def is_ready(self, wish: Wish) -> bool:
+        return wish in self._drawn
+
+    def of(self, wish: Wish) -> Drawing:
+        drawing = self._drawn.get(wish) or self._draw(wish)
+        others = [item for item in list(self._drawn.items()) if item[0] != wish]
+        self._drawn = dict([*others[1 - _KEPT :], (wish, drawing)])
+        return drawing
 
     def _make_view(self, wish: Wish) -> CaseView:
         assert wish.key is not None

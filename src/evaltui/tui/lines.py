@@ -1,34 +1,20 @@
 """Widgets that draw only the lines on screen, so that size does not slow them."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import Generic
 
-from rich.console import Console
-from rich.segment import Segment
-from rich.style import Style
-from rich.text import Span, Text
+from rich.text import Text
 from textual import events
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
 from evaltui.reports.layout import Layout, Wrapped, breaks
+from evaltui.tui.canvas import Canvas
 
-
-def to_strip(text: Text, base: Style, width: int, console: Console) -> Strip:
-    return _strip(text.plain, tuple(text.spans), base, width, console)
-
-
-# The same object for the same line, so that Textual's own caches hit too.
-@lru_cache(maxsize=1024)
-def _strip(plain: str, spans: tuple[Span, ...], base: Style, width: int, console: Console) -> Strip:
-    text = Text(plain, spans=list(spans))
-    text.truncate(width, overflow="ellipsis")
-    # Every segment gets a style: one without crashes under NO_COLOR.
-    return Strip(Segment.apply_style(text.render(console), base)).adjust_cell_length(width, base)
+_BLANK = Text()
 
 
 def wrap(lines: Sequence[Text], width: int) -> list[Text]:
@@ -41,24 +27,19 @@ def wrap(lines: Sequence[Text], width: int) -> list[Text]:
     return wrapped
 
 
-class Bar(Widget):
+class Bar(Canvas):
     """A line or a few, made for the width at hand. Updating it causes no new layout."""
 
     def __init__(self, draw: Callable[[int], list[Text]], id: str | None = None) -> None:
-        super().__init__(id=id)
+        super().__init__(id)
         self._draw = draw
-        self._lines: list[Text] = []
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._lines = self._draw(self.size.width)
-        return super().render_lines(crop)
-
-    def render_line(self, y: int) -> Strip:
-        text = self._lines[y] if y < len(self._lines) else Text()
-        return to_strip(text, self.rich_style, self.size.width, self.app.console)
+    def paint(self, lines: list[int], width: int) -> list[Strip]:
+        texts = self._draw(width)
+        return [self.brushes[0].strip(texts[y] if y < len(texts) else _BLANK, width) for y in lines]
 
 
-class Lines(ScrollView, can_focus=False):
+class Lines(Canvas, ScrollView, can_focus=False):
     """Any number of lines, each made when it is drawn."""
 
     class Clicked(Message):
@@ -75,20 +56,17 @@ class Lines(ScrollView, can_focus=False):
         self.count = 0
         self.selected = range(0)
         self.is_active = True
-        self._paint = (1, Style(), Style())
 
     @property
     def width(self) -> int:
-        return max(1, self.scrollable_content_region.width)
+        """Without the scrollbar, which is the last column."""
+        return max(1, self.size.width - 1)
 
     def show(self, count: int) -> None:
         """The lines have changed."""
         self.count = count
-        if self.virtual_size.height != count:
-            # Assigning the size would lay out the whole screen, and only the scrollbar needs it.
-            self.set_reactive(Widget.virtual_size, Size(0, count))
-            if self.is_mounted:
-                self.vertical_scrollbar.window_virtual_size = count
+        # Assigning the size would lay out the whole screen, and only the mouse wheel needs it.
+        self.set_reactive(Widget.virtual_size, Size(0, count))
         self.refresh()
 
     def select(self, lines: range, context: int = 1) -> None:
@@ -107,20 +85,48 @@ class Lines(ScrollView, can_focus=False):
     def go_to(self, top: float) -> None:
         self.scroll_target_y = self.scroll_y = max(0, min(top, self.count - self.size.height))
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        base = self.rich_style
-        shades = ("#1f3a57", "#262b31") if self.app.current_theme.dark else ("#b9d5f2", "#d0d4d8")
-        shade = Style() if self.app.no_color else Style(bgcolor=shades[not self.is_active])
-        self._paint = (self.width, base, base + shade)
-        return super().render_lines(crop)
+    def paint(self, lines: list[int], width: int) -> list[Strip]:
+        top, (plain, active, idle) = round(self.scroll_y), self.brushes
+        shaded = active if self.is_active else idle
+        thumb, edges = self._thumb(top), (plain.segment(" ", ""), plain.segment("▐", "dim"))
+        width = max(1, width - 1)
+        return [
+            (shaded if top + y in self.selected else plain).strip(
+                self._draw(top + y, width) if top + y < self.count else _BLANK,
+                width,
+                edges[y in thumb],
+            )
+            for y in lines
+        ]
 
-    def render_line(self, y: int) -> Strip:
-        index, (width, base, shaded) = y + round(self.scroll_y), self._paint
-        text = self._draw(index, width) if index < self.count else Text()
-        return to_strip(text, shaded if index in self.selected else base, width, self.app.console)
+    def _thumb(self, top: int) -> range:
+        height = self.size.height
+        if self.count <= height:
+            return range(0)
+        size = max(1, height * height // self.count)
+        start = round((height - size) * top / (self.count - height))
+        return range(start, start + size)
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        if event.x >= self.width:
+            self.capture_mouse()
+            self._drag_to(event.y)
+
+    def on_mouse_move(self, event: events.MouseMove) -> None:
+        if self.app.mouse_captured is self:
+            self._drag_to(event.y)
+
+    def on_mouse_up(self) -> None:
+        self.release_mouse()
+
+    def _drag_to(self, y: int) -> None:
+        height = self.size.height
+        self.go_to(
+            self.count if y >= height - 1 else (self.count - height) * y // max(1, height - 1)
+        )
 
     def on_click(self, event: events.Click) -> None:
-        if (index := event.y + round(self.scroll_y)) < self.count:
+        if event.x < self.width and (index := event.y + round(self.scroll_y)) < self.count:
             self.post_message(self.Clicked(self, index))
 
     def on_resize(self) -> None:

@@ -1,6 +1,7 @@
 """How the header, the list's rows and the diff's lines look."""
 
 import re
+from functools import cache
 
 from rapidfuzz.distance import Prefix
 from rich.cells import cell_len, set_cell_size
@@ -11,7 +12,7 @@ from evaltui.model.display import shorten, visible
 from evaltui.model.marked import Look, Marked, segments
 from evaltui.reports import phrases
 from evaltui.reports.layout import Line
-from evaltui.reports.text import line
+from evaltui.reports.text import line, styled
 from evaltui.review.session import Review
 from evaltui.tui.listing import VIEWS, Entry, Listing
 
@@ -144,6 +145,7 @@ def rule(left: str, right: str, width: int) -> Text:
     return text + _spread(line(("┬", "dim"), (f" {right} ", "bold")), Text(), width - first, "─")
 
 
+@cache
 def looks_for(*, dark: bool, no_color: bool, is_old: bool) -> dict[Look, str]:
     """An error that the other run has too is quieter than one that is new."""
     if is_old:
@@ -151,9 +153,11 @@ def looks_for(*, dark: bool, no_color: bool, is_old: bool) -> dict[Look, str]:
     return _LOOKS if no_color else _LOOKS | {Look.REAL: _REAL_ON_DARK if dark else _REAL_ON_LIGHT}
 
 
-def diff_line(shown: Line, gutter: Text, width: int, looks: dict[Look, str]) -> Text:
+def diff_line(
+    shown: Line, gutter: list[tuple[str, str]], width: int, looks: dict[Look, str]
+) -> Text:
     left, right = (_cell(cell, side_width(width), looks) for cell in (shown.left, shown.right))
-    return Text.assemble(gutter, *left, ("│ ", "dim"), *right)
+    return styled([*gutter, *left, ("│ ", "dim"), *right])
 
 
 def _cell(cell: Marked, width: int, looks: dict[Look, str]) -> list[tuple[str, str]]:
