@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 
 def say(message: str) -> None:
-    print(visible_lines(message), file=sys.stderr, flush=True)
+    if sys.stderr:  # or print would write into the report
+        print(visible_lines(message), file=sys.stderr, flush=True)
 
 
 def warn(warnings: Iterable[str]) -> None:
@@ -38,7 +39,8 @@ def write_lines(lines: "Iterable[Text]") -> None:
 
 
 def choose_format(given: str | None) -> str:
-    has_terminal = bool(sys.stdin) and sys.stdin.isatty() and sys.stdout.isatty()
+    # The screen is drawn on stderr.
+    has_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout, sys.stderr))
     if given == "tui" and not has_terminal:
         raise InputError("the screen needs a terminal", "Use --format text or json.")
     return given or ("tui" if has_terminal else "text")
@@ -47,7 +49,7 @@ def choose_format(given: str | None) -> str:
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[..., None]]:
     """Yields a function of (done, total, note). It draws nothing without a terminal."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield lambda *_: None
         return
     from rich.console import Console

@@ -8,6 +8,7 @@ import click
 from evaltui.cli.options import PATH
 from evaltui.cli.output import progress_bar, say, warn
 from evaltui.model.errors import InputError
+from evaltui.model.signals import ending_signals
 from evaltui.model.values import fingerprint
 
 
@@ -102,7 +103,8 @@ def run(
         "repeat": repeat,
     }
     texts = read_prompts(prompts or [home / path for path in stored.get("prompt", ())])
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the jobs are ended too
+    for number in ending_signals():  # so that the jobs are ended too
+        signal.signal(number, signal.default_int_handler)
 
     with locked(out, timeout=0), progress_bar("running") as progress:
         folder = RunFolder(out, details, texts)

@@ -7,13 +7,13 @@ from json import JSONDecodeError
 from evaltui.comparison.results import Side
 from evaltui.model.parsing import position
 from evaltui.model.records import Record
-from evaltui.model.values import ABSENT, CONTAINERS, Json
+from evaltui.model.values import ABSENT, CONTAINERS, Json, equal
 from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Profile
 from evaltui.scoring.replies import as_structure, read_plain_reply, read_reply
 from evaltui.scoring.scorer import score
 from evaltui.scoring.tree import Tree
-from evaltui.scoring.verdicts import PERFECT, UNSURE, WRONG, ZERO, Scores
+from evaltui.scoring.verdicts import NOISE, PERFECT, UNSURE, WRONG, ZERO, Scores
 
 FLAWLESS = Side(PERFECT)
 _NO_WRAPPING: tuple[str, ...] = ()
@@ -38,7 +38,26 @@ class Attempt:
         )
 
 
-def attempt(record: Record, expected: Json, profile: Profile, judge: LeafJudge) -> Attempt:
+def attempt(
+    record: Record, expected: Json, profile: Profile, judge: LeafJudge, doubts: tuple[str, ...] = ()
+) -> Attempt:
+    """`doubts` are reasons to look at the output whatever it says."""
+    first = _against(expected, record, profile, judge, doubts)
+    if not (record.also_accepted and equal(expected, record.expected)):
+        return first
+    others = (_against(other, record, profile, judge, doubts) for other in record.also_accepted)
+    return min(first, *others, key=_shortfall)
+
+
+def _shortfall(one: Attempt) -> int:
+    """An answer that is not right is set against the first of those accepted."""
+    verdicts = {node.judgement.verdict for node in one.tree.differences} if one.tree else {WRONG}
+    return 2 if verdicts - {NOISE} else len(verdicts)
+
+
+def _against(
+    expected: Json, record: Record, profile: Profile, judge: LeafJudge, doubts: tuple[str, ...]
+) -> Attempt:
     if record.error is not None:
         return Attempt(record, failure=f"call failed: {record.error}")
     value, wrapping = record.output, _NO_WRAPPING
@@ -51,7 +70,7 @@ def attempt(record: Record, expected: Json, profile: Profile, judge: LeafJudge) 
             return Attempt(record, failure=f"unparsable: {position(error)}", breaks_at=error.pos)
     elif type(value) is str and value != expected:
         value, wrapping = read_plain_reply(value, is_text=type(expected) is str)
-    return Attempt(record, value, score(expected, value, profile, judge, wrapping))
+    return Attempt(record, value, score(expected, value, profile, judge, wrapping + doubts))
 
 
 def worst(attempts: Sequence[Attempt]) -> Attempt:

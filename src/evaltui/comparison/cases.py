@@ -11,6 +11,7 @@ from evaltui.model.records import CaseKey, Record
 from evaltui.model.values import ABSENT, Json, fingerprint
 from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Profile, census
+from evaltui.scoring.replies import ANOTHER_TOOL
 from evaltui.scoring.tree import Node, Tree
 from evaltui.scoring.verdicts import NOISE
 
@@ -44,7 +45,11 @@ def compare_case(
     """`expected` is ABSENT for a case with no ground truth. Pass one list twice if A is B."""
     judge = judge or LeafJudge()
     a = [attempt(record, expected, profile, judge) for record in in_a]
-    b = a if in_b is in_a else [attempt(record, expected, profile, judge) for record in in_b]
+    b = (
+        a
+        if in_b is in_a
+        else [attempt(r, expected, profile, judge, _doubts(r, in_a)) for r in in_b]
+    )
     side_a = summarize(a)
     side_b = side_a if b is a else summarize(b)
     is_flawless = side_a is FLAWLESS is side_b
@@ -70,6 +75,12 @@ def compare_case(
         _whole_fingerprint(expected, b) if is_whole else None,
     )
     return CaseDetail(result, expected, a, b, profile, judge)
+
+
+def _doubts(record: Record, in_a: Sequence[Record]) -> tuple[str, ...]:
+    """The same arguments mean something else to another tool, and the truth names none."""
+    before = {other.tools for other in in_a if other.tools} if record.tools else None
+    return (ANOTHER_TOOL,) if before and record.tools not in before else ()
 
 
 def _tags(records: Sequence[Record]) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from evaltui.comparison.bootstrap import Floats, Unit, percentile_interval, ratio, resample
@@ -59,12 +60,17 @@ def units_by_pattern(cases: Sequence[CaseResult]) -> dict[str, Counter[tuple[Has
 def classify(
     pattern: str, units: Counter[tuple[Hashable, Unit]], prevalence: float | None
 ) -> Classifier:
-    sums = resample(units.elements())
+    return Classifier(pattern, prevalence, *_measure(frozenset(units.items()), prevalence))
+
+
+@lru_cache(maxsize=4096)  # small checks and tags give the same counts again and again
+def _measure(
+    units: frozenset[tuple[tuple[Hashable, Unit], int]], prevalence: float | None
+) -> tuple[ClassifierSide, ClassifierSide, dict[str, Interval | None]]:
+    sums = resample(Counter(dict(units)))
     a, b = sums[:, : len(_CELLS)], sums[:, len(_CELLS) :]
     series_a, series_b = _series(a), _series(b)
-    return Classifier(
-        pattern,
-        prevalence,
+    return (
         _side(a, series_a, prevalence),
         _side(b, series_b, prevalence),
         {name: percentile_interval(series_b[name] - series_a[name]) for name in METRICS},

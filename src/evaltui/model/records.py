@@ -32,6 +32,8 @@ class Record:
     source: str | None = None
     tool_score: str | None = None
     where: str = ""
+    also_accepted: tuple[Json, ...] = ()  # answers as good as `expected`
+    tools: tuple[str, ...] = ()  # the names of those whose arguments are the output
 
 
 @dataclass(frozen=True, slots=True)

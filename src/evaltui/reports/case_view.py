@@ -13,6 +13,7 @@ from evaltui.comparison.results import FieldChange, Status
 from evaltui.model.display import shorten, visible, visible_lines
 from evaltui.model.marked import Look, Marked, join, marked
 from evaltui.model.values import ABSENT, to_json
+from evaltui.reports.phrases import floor
 from evaltui.reports.rows import Row, Style, text_rows, tree_rows
 from evaltui.scoring.scorer import score
 from evaltui.scoring.tree import Node
@@ -165,7 +166,7 @@ def why(node: Node) -> str:
             if hidden
             else f"needs {rule.threshold:.2f}"
         )
-        text += f" (exact {exact:.0f}, F1 {f1:.2f}, fuzzy {_floor(fuzzy)}, {against})"
+        text += f" (exact {exact:.0f}, F1 {f1:.2f}, fuzzy {floor(fuzzy)}, {against})"
     if judgement.verdict is NOISE and {"look-alikes", "Unicode form"} & set(judgement.reasons):
         text += _first_unlike(node.expected, node.actual)
     if judgement.coarse:
@@ -175,11 +176,6 @@ def why(node: Node) -> str:
     if node.coarse:
         text += "; long list, so items were paired by shared words"
     return text
-
-
-def _floor(value: float) -> str:
-    """Never rounded up to a threshold that it missed."""
-    return f"{int(value * 100 + 1e-9) / 100:.2f}"
 
 
 def _first_unlike(expected: str, actual: str) -> str:

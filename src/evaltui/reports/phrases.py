@@ -36,6 +36,11 @@ def _score(value: float) -> str:
     return f"{min(value, 0.99) if value < 1 - 1e-9 else value:.2f}"  # 1.00 means flawless
 
 
+def floor(value: float) -> str:
+    """Never rounded up to a threshold that it missed."""
+    return f"{int(value * 100 + 1e-9) / 100:.2f}"
+
+
 def interval(figure: Interval | None, *, signed: bool = False) -> str:
     if figure is None:
         return "undefined"
@@ -100,7 +105,7 @@ def repeats(case: CaseResult) -> str:
 def field_line(field: FieldChange) -> str:
     text = f"{field.a.verdict} -> {field.b.verdict}: {', '.join(field.reasons)}"
     if field.b.verdict is WRONG and field.b.scores and field.passes_threshold:
-        text += f" (fuzzy {field.b.scores.fuzzy:.2f} would pass)"
+        text += f" (fuzzy {floor(field.b.scores.fuzzy)} would pass)"
     return text
 
 

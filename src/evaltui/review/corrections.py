@@ -9,6 +9,7 @@ from itertools import takewhile
 from operator import eq
 from pathlib import Path
 
+from evaltui.model import limits
 from evaltui.model.errors import InputError
 from evaltui.model.paths import lookup
 from evaltui.model.records import CaseKey
@@ -162,6 +163,8 @@ class Corrections:
             pending.new_bytes()
         self._writable(pending.path)
         changed = apply(shown, edit)
+        if excess := limits.excess(changed):
+            raise InputError(f"the expected value would be past a limit: {excess}")
         if shown is not ABSENT and current is not ABSENT and equal(changed, shown):
             raise InputError("the ground truth already says that")
         if current is ABSENT:  # a new file starts from the whole value

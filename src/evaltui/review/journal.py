@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -37,6 +38,7 @@ _REQUIRED: dict[str, dict[str, type]] = {
     "keep": {"of": str},  # a write that could not be undone, and that undo now steps over
 }  # fmt: skip
 _SHARED_BY_DECISIONS = ("type", "action", "at", "as", "by", "note")
+_EVENT_START = re.compile(rb'\{"type":"(?:decision|comment|correction)"')
 _MERGE_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
 
 
@@ -155,7 +157,16 @@ class Journal:
     def editing(self) -> Iterator[None]:
         with locked(self.path):
             self.refresh()
+            is_foreign = self.warnings and not self.actions and self.path.name != FILE_NAME
+            if is_foreign and self._file_state:
+                self._refuse_another_file()
             yield
+
+    def _refuse_another_file(self) -> None:
+        """A slip in --review must not add lines to a run or a truth file."""
+        with self.path.open("rb") as file:
+            if not _EVENT_START.match(file.read(100)):
+                raise InputError("this is not a review file", "Check --review.", str(self.path))
 
     def append(self, events: list[Event], action: str | None = None) -> str:
         """Call while editing. When this returns, the events are on disk."""

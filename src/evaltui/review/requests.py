@@ -81,6 +81,12 @@ def _trail(detail: CaseDetail, run: str, pointer: str, *, actual: bool) -> list[
     tree = _attempt(detail, run).tree
     trail = tree.root.trail(pointer, actual=actual) if tree else []
     if not trail or (trail[-1].actual_path if actual else trail[-1].path) != pointer:
+        if trail and actual and lookup(trail[0].actual, pointer) is not ABSENT:
+            holder = trail[-1].actual_path or ""
+            raise InputError(
+                f"{pointer} lies inside {label(holder)}, which faces nothing like it in the truth",
+                f"Take that whole with --path '{holder}', or use --value.",
+            )
         whose = f"{run.upper()}'s output" if actual else "the expected value"
         remedy = (
             "Check the path."

@@ -37,8 +37,11 @@ _ORDERED_NAMES = frozenset(
     stops waypoints legs path breadcrumb breadcrumbs pipeline workflow process chain commands args
     argv arguments migrations layers coordinates coords bbox box point position dimensions shape
     size range vector embedding series tokens turns messages actions calls moves agenda queue
-    playlist tracklist hierarchy precedence escalation schritte etapes étapes pasos""".split()
+    playlist tracklist hierarchy precedence escalation schritte etapes étapes pasos
+    triple triplet span offsets interval""".split()
 )
+# A list of these has one for each question or token, so its order is all that it says.
+_POSITIONAL_LABEL = re.compile(r"(?i:yes|no|true|false)|O|[BIES]-[A-Za-z_]+")
 _SEQUENCE_WORD = re.compile(r"(?i)(?:first|then|next|finally|lastly|afterwards)\b")
 
 
@@ -83,6 +86,10 @@ def order_may_matter(expected: list[Json], rule: FieldRule, is_row: bool) -> boo
         return any(a > b for a, b in pairwise(expected))
     if any(is_number(item) or type(item) is bool for item in expected):
         return True
+    if all(type(item) is str for item in expected):
+        is_answer_sheet = "answers" in rule.name_words and max(map(len, expected)) == 1
+        if is_answer_sheet or all(map(_POSITIONAL_LABEL.fullmatch, expected)):
+            return True
     return any(type(item) is str and _SEQUENCE_WORD.match(item) for item in expected)
 
 

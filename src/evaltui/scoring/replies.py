@@ -1,15 +1,15 @@
 """Finds the JSON in a model's reply. Broken JSON is never repaired."""
 
-import json
 import re
 import zlib
 from contextlib import suppress
 from json import JSONDecodeError
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from evaltui.model import limits
 from evaltui.model.parsing import parse, parse_at
 from evaltui.model.values import CONTAINERS, Json
+from evaltui.scoring.yaml_block import read_yaml
 
 _TAG = "(?:think|thinking|reasoning|scratchpad|analysis)"
 # Some chat templates open the block themselves, so the reply has only its closing tag.
@@ -22,10 +22,18 @@ _OBJECTION = re.compile(
     r"(?i)\b(?:cannot|can't|can’t|could not|couldn't|unable|sorry|wrong|incorrect|example|would be"
     r"|placeholder|hypothetical|not sure|made up|disregard)\b"
 )
+# Before the value these are part of thinking aloud. After it, they take it back.
+_SECOND_THOUGHTS = re.compile(
+    r"(?i)\b(?:correction|corrected|actually|instead|wait|mistake|oops|revised|scratch that"
+    r"|on second thought|final answer|should (?:be|have been)|ignore (?:that|this|the above))\b"
+)
+_DENIAL = re.compile(r"(?i)(?:\bnot|n['’]t|\bnever|\brather than|\binstead of)[ :]*\Z")
+_OTHER_VALUE = re.compile(r"""\{\s*'|\[\s*["']""")
 DOUBTFUL_PROSE = "prose that may object"
+ANOTHER_TOOL = "another tool called"
+DOUBTS = (DOUBTFUL_PROSE, ANOTHER_TOOL)
 _FENCE = re.compile(r"(?m)(?:^[ \t]*|(?<=[:.] ))(?:```+|~~~+)[ \t]*([\w+-]*)[ \t]*\r?$")
 _OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|$)|\[\s*(?:[\[{"\]\d-]|true|false|null|$)""")
-_JSON_SCALAR = re.compile(r"true|false|null|-?(?:0|[1-9]\d{0,400})(?:\.\d+)?(?:[eE][-+]?\d+)?")
 _MAX_CANDIDATES = 200
 
 
@@ -55,11 +63,21 @@ def read_reply(text: str, shape: type | None = None) -> Reply:
         raise JSONDecodeError("the reply repeats itself after the JSON", text, span[1])
     if excess := limits.excess(value):
         raise JSONDecodeError(excess, text, span[0])
-    around = f"{text[start : span[0]]} {text[span[1] :]}".strip()
-    if re.search(r'\{\s*"', around):
+    before, after = text[start : span[0]].strip(), text[span[1] :].strip()
+    if re.search(r'\{\s*"', f"{before} {after}"):
         raise JSONDecodeError("the reply holds a second value", text, span[1])
-    prose = (DOUBTFUL_PROSE if _OBJECTION.search(around) else "prose around JSON",) * bool(around)
+    name = DOUBTFUL_PROSE if _may_disown(before, after) else "prose around JSON"
+    prose = (name,) * bool(before or after)
     return Reply(value, ("reasoning block",) * bool(start or text != whole) + wrapping + prose)
+
+
+def _may_disown(before: str, after: str) -> bool:
+    return bool(
+        _OBJECTION.search(f"{before} {after}")
+        or _DENIAL.search(before[-20:])
+        or _SECOND_THOUGHTS.search(after)
+        or _OTHER_VALUE.search(after)
+    )
 
 
 def read_plain_reply(text: str, *, is_text: bool) -> Reply:
@@ -120,7 +138,7 @@ def _fenced(text: str, start: int) -> _Found | None:
         raise JSONDecodeError("the reply holds a second block", text, second.start())
     opening, closing = blocks[0]
     if opening[1].lower() in ("yaml", "yml"):
-        value = _yaml(text, opening.end(), closing.start())
+        value = read_yaml(text, opening.end(), closing.start())
         return value, (opening.start(), closing.end()), ("code fence", "YAML")
     return _within(text, opening.end(), closing.start(), opening.start(), closing.end())
 
@@ -168,33 +186,3 @@ def _in_prose(text: str, at: int, shape: type | None) -> _Found:
 def _runs_away(rest: str) -> bool:
     data = rest.encode(errors="replace")
     return len(data) > 1000 and len(zlib.compress(data, 1)) * 15 < len(data)
-
-
-def _yaml(text: str, start: int, end: int) -> Json:
-    """Scalars are read as JSON reads them, so `no`, `007`, `1.10` and dates stay text."""
-    import yaml
-
-    seen: set[int] = set()
-
-    def convert(node: Any) -> Json:
-        if id(node) in seen:
-            raise JSONDecodeError("a YAML alias", text, start + node.start_mark.index)
-        seen.add(id(node))
-        if isinstance(node, yaml.SequenceNode):
-            return [convert(item) for item in node.value]
-        if isinstance(node, yaml.MappingNode):
-            members = {str(key.value): convert(item) for key, item in node.value}
-            if len(members) < len(node.value):
-                raise JSONDecodeError("duplicate key", text, start + node.start_mark.index)
-            return members
-        if node is None or (node.style is None and node.value in ("", "~")):
-            return None
-        plain = node.value.lower() if node.style is None else ""
-        scalar = json.loads(plain) if _JSON_SCALAR.fullmatch(plain) else node.value
-        return node.value if type(scalar) is float and repr(scalar) != plain else scalar
-
-    try:
-        return convert(yaml.compose(text[start:end], yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise JSONDecodeError("broken YAML", text, start + (mark.index if mark else 0)) from None

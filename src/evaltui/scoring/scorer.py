@@ -7,7 +7,7 @@ from evaltui.model.values import ABSENT, CONTAINERS, Json, equal, identical, is_
 from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.lists import order_may_matter, pair_items
 from evaltui.scoring.profile import Profile, Slot
-from evaltui.scoring.replies import DOUBTFUL_PROSE
+from evaltui.scoring.replies import DOUBTS
 from evaltui.scoring.structure import renamed_keys, wrapper_key
 from evaltui.scoring.tree import Node, Tree
 from evaltui.scoring.verdicts import (
@@ -53,7 +53,8 @@ def score(
 def _note_wrapping(tree: Tree, wrapping: tuple[str, ...]) -> None:
     """What stood around the value is a finding of its own, at the root."""
     root = tree.root
-    note = unsure(DOUBTFUL_PROSE) if DOUBTFUL_PROSE in wrapping else noise(*wrapping)
+    doubts = [reason for reason in wrapping if reason in DOUBTS]
+    note = unsure(*doubts) if doubts else noise(*wrapping)
     if not root.slot.rule.off.isdisjoint(wrapping):
         note = wrong(*wrapping)
     own = root.judgement

@@ -31,14 +31,19 @@ def parse_json(text: str, where: str, first_line: int = 1, *, unique_keys: bool 
     try:
         return parse(text, unique_keys=unique_keys)
     except JSONDecodeError as error:
-        has_bare_returns = error.msg == "Extra data" and text[: error.pos].endswith("\r")
         raise InputError(
             f"cannot be read as JSON: {error.msg.removesuffix(' at')} (column {error.colno})",
-            "Its lines end in CR alone: save it with LF or CRLF."
-            if has_bare_returns
-            else "Mend it there.",
+            _way_out(text, error),
             f"{where}:{first_line + text.rstrip().count(chr(10), 0, error.pos)}",
         ) from None
+
+
+def _way_out(text: str, error: JSONDecodeError) -> str:
+    if error.msg == "Extra data" and text[: error.pos].endswith("\r"):
+        return "Its lines end in CR alone: save it with LF or CRLF."
+    if text.strip() == "{" or (error.msg == "Extra data" and text[error.pos] == "{"):
+        return "If it holds several objects, put each on one line of a .jsonl file, as jq -c does."
+    return "Mend it there."
 
 
 def suffix(path: Path) -> str:

@@ -20,6 +20,7 @@ DETAILS = "run.json"
 PROMPTS = "prompts"
 RUN_VERSION = 1
 _CASE_SUFFIXES = (".json", ".txt", ".md")
+_UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".pkl", ".zip")
 _NOT_RESULTS = (
     DETAILS,
     PROMPTS,
@@ -124,6 +125,8 @@ def _read_files(
         if known := read_log(source):
             formats.append(known[0])
             logs += known[1]
+        elif file == path and files.suffix(file) in _UNREAD_SUFFIXES:
+            raise InputError("this kind of file is not read", "Save it as CSV or JSONL.", str(file))
         elif source.table is not None:
             formats.append("CSV" if source.table.is_text else "JSONL")
             opened.tables.append(source.table)
@@ -159,6 +162,7 @@ def _from_logs(
         records = [record for log in own for record in log.records]
         for record in records:
             record.expected = as_structure(record.expected)
+            record.also_accepted = tuple(map(as_structure, record.also_accepted))
         info = RunInfo(name, info.path, formats[0], meta | info.meta, prompts | info.prompts)
         runs.append(Opened(info, records, warnings=warnings))
     return runs

@@ -138,7 +138,7 @@ class Project:
             if progress:
                 progress(len(results), len(self.keys))
         outcome = Outcome(results)
-        found = chain(self._truth_warnings(disputed), self._rule_warnings(outcome, unused))
+        found = chain(self._truth_warnings(outcome, disputed), self._rule_warnings(outcome, unused))
         self.warnings += [warning for warning in found if warning not in self.warnings]
         return outcome
 
@@ -174,7 +174,7 @@ class Project:
         batch.unused_rules.intersection_update(*(p.unused_rules for p in self._profiles.values()))
         return batch
 
-    def _truth_warnings(self, disputed: list[CaseKey]) -> Iterator[str]:
+    def _truth_warnings(self, outcome: Outcome, disputed: list[CaseKey]) -> Iterator[str]:
         if disputed:
             yield (
                 f"the runs' expected values differ in {count(len(disputed), 'case')}"
@@ -182,6 +182,10 @@ class Project:
             )
         if self.truth.size and not (self._with_files or self._has_embedded):
             yield f"no file in {self.truth_origin} matches a case like {self.keys[0]}; see --truth"
+        others = self.truth.other_files
+        if unread := [k for k in others if k in outcome.cases and not self.truth.has(k)]:
+            example = f"{unread[0].check}/{others[unread[0]]}"
+            yield f"truth must be .json, so {count(len(unread), 'file')} went unread: {example}"
         unseen = sum(map(self.truth.count, self._by_check)) - self._with_files
         if unseen and self._with_files:
             yield f"{count(unseen, 'truth file')} of these checks had no case in either run"

@@ -38,11 +38,21 @@ class Run:
         checks = _check_names(found, truth, self.info.path)
         self._first: dict[CaseKey, int] = {}
         self._further: dict[int, list[int]] = defaultdict(list)
-        for number, (check, case) in enumerate(found):
-            check = checks[check]
-            key = CaseKey(check, intern(truth.match_case(check, case) or case))
-            if (first := self._first.setdefault(key, number)) != number:
+        self._other_spellings: dict[int, str] = {}
+        exact = set(found)
+        for number, (written_check, written) in enumerate(found):
+            check = checks[written_check]
+            case = truth.match_case(check, written) or written
+            if (
+                case != written
+                and (written_check, case) in exact
+                and case.lower() != written.lower()
+            ):
+                case = written  # doc1.v2 is not doc1 in a run that has both
+            if (first := self._first.setdefault(CaseKey(check, intern(case)), number)) != number:
                 self._further[first].append(number)
+                if found[first][1] != written:
+                    self._other_spellings[first] = f"{found[first][1]!r} and {written!r}"
 
     def _identify(self, opened: Opened) -> Iterator[_Ids]:
         for record in opened.records:
@@ -82,7 +92,7 @@ class Run:
         if first not in self._further:
             return [self._record(key, first)]
         found = [self._record(key, number) for number in (first, *self._further[first])]
-        _refuse_duplicates(key, found)
+        _refuse_duplicates(key, found, self._other_spellings.get(first))
         return sorted(found, key=lambda record: (len(record.repeat or ""), record.repeat or ""))
 
     def holds_expected(self) -> bool:
@@ -155,12 +165,13 @@ def _check_names(found: list[_Ids], truth: Truth, where: str) -> dict[str, str]:
     return names
 
 
-def _refuse_duplicates(key: CaseKey, records: list[Record]) -> None:
+def _refuse_duplicates(key: CaseKey, records: list[Record], spellings: str | None) -> None:
     seen: dict[str | None, Record] = {}
     for record in records:
         if (first := seen.setdefault(record.repeat, record)) is not record:
             raise InputError(
-                f"{key} is here and also at {first.where}",
+                f"{key} is here and also at {first.where}"
+                + f": the ids {spellings} match the same truth file" * bool(spellings),
                 'Remove one, or give each a different "repeat" if both are attempts at the case.',
                 record.where,
             )

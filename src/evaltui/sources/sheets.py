@@ -40,6 +40,10 @@ def sheet_table(path: Path) -> MemoryTable:
         if header.count(name) > 1:
             where = f"{path}:{numbered[start][0]}"
             raise InputError(f"two columns are named {name!r}", "Rename one.", where)
+    if delimiter == "\t":
+        _refuse_swallowed_rows(numbered[start + 1 :], len(header), path)
+    if len(numbered) > start + 1 and len(numbered[-1][1]) < len(header) and text[-1] != "\n":
+        warnings.append(f"{path}:{numbered[-1][0]}: the last row is short, and may be cut off")
     found = []
     for line, cells in numbered[start + 1 :]:
         if any(map(str.strip, cells[len(header) :])):
@@ -56,6 +60,18 @@ def sheet_table(path: Path) -> MemoryTable:
             f"{path}: line {numbered[start][0]} is the header; above it is a title"
         )
     return table
+
+
+def _refuse_swallowed_rows(rows: list[tuple[int, list[str]]], width: int, path: Path) -> None:
+    """In a file written without quoting, a value that starts with a quote runs on to the next."""
+    for line, cells in rows:
+        physical = "\t".join(cells).split("\n")
+        if len(physical) > 1 and all(part.count("\t") == width - 1 for part in physical):
+            raise InputError(
+                f"a quote opens here and takes in the rows down to line {line + len(physical) - 1}",
+                "Put quotes around that cell and double the ones inside it, or save as JSONL.",
+                f"{path}:{line}",
+            )
 
 
 def _header_row(top: list[list[str]]) -> int:

@@ -21,6 +21,7 @@ class Truth:
         self.root = root
         self._folders: dict[str, str] = {}
         self._names: dict[str, dict[str, str]] = {}
+        self.other_files: dict[CaseKey, str] = {}  # named like a case's file, but not .json
         if root.is_dir():
             self._index(LOOSE, str(root))
             for entry in sorted(os.scandir(root), key=lambda entry: entry.name):
@@ -35,6 +36,8 @@ class Truth:
                 if case in names:
                     raise _twins(os.path.join(folder, name), names[case])
                 names[case] = intern(name)
+            elif not files.is_stray(name):
+                self.other_files[CaseKey(check, from_file_name(name.rpartition(".")[0]))] = name
         if names:
             if check in self._names:
                 raise _twins(folder, self._folders[check])

@@ -1,6 +1,8 @@
 """What evaltui's apps share: how keys arrive, and how a crash ends."""
 
+import asyncio
 import os
+import signal
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -15,6 +17,7 @@ from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES
 
 from evaltui.model.errors import InputError
+from evaltui.model.signals import ending_signals
 
 Result = TypeVar("Result")
 
@@ -40,6 +43,9 @@ class Consultation(NamedTuple):
 
 
 class KeyScreen(Screen[None]):
+    def on_resize(self) -> None:
+        self.set_class(self.app.size.height < 9, "tiny")
+
     def press(self, key: str) -> bool:
         """Act on a key: a printable character or a name such as `escape`. False passes it on."""
         return False
@@ -73,6 +79,9 @@ class BaseApp(App[None]):
         if isinstance(event, events.Key) and not event.is_forwarded:
             if event.key == "ctrl+c":
                 self.exit()
+                return
+            if event.key == "ctrl+z":
+                self.action_suspend_process()
                 return
             if mounting := self._mounting:
                 self._mounting = None
@@ -134,6 +143,20 @@ class BaseApp(App[None]):
 
     def run_to_end(self) -> None:
         """Run, and once the terminal is restored, raise whatever went wrong."""
-        self.run()
+        received: list[int] = []
+
+        def stop(number: int, _: object) -> None:
+            received.append(number)
+            with suppress(RuntimeError):  # the app has closed
+                asyncio.get_running_loop().call_soon_threadsafe(self.exit)
+
+        before = {number: signal.signal(number, stop) for number in ending_signals()}
+        try:
+            self.run()
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+        if received:
+            raise SystemExit(128 + received[0])
         if self.failure:
             raise self.failure

@@ -2,14 +2,11 @@
 
 import json
 import os
-import shlex
-import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from rich.text import Text
-from textual.app import SuspendNotSupported
 
 from evaltui.model.display import HIDDEN, count
 from evaltui.model.errors import InputError, describe
@@ -28,6 +25,7 @@ from evaltui.scoring.tree import Node
 from evaltui.sources import files
 from evaltui.tui.desk import Desk
 from evaltui.tui.dialogs import Confirm, Page, Prompt
+from evaltui.tui.editor import run_editor
 
 _INLINE_LENGTH = 5_000
 _PATCH_NAME = "evaltui-corrections.patch"
@@ -142,7 +140,7 @@ def edit_whole(desk: Desk) -> None:
         with os.fdopen(handle, "w", encoding="utf-8", errors="backslashreplace") as file:
             file.write(to_json(None if start is ABSENT else start, indent=2) + "\n")
     draft = Path(drafts[name])
-    _run_editor(desk, draft)
+    run_editor(desk.host, draft)
     try:
         text = files.read_text(draft)
         value = files.parse_json(text, str(draft), unique_keys=True)
@@ -155,30 +153,6 @@ def edit_whole(desk: Desk) -> None:
     else:
         _correct(desk, Edit("set", "", json_text(value)))
     Path(drafts.pop(name)).unlink()
-
-
-def _run_editor(desk: Desk, draft: Path) -> None:
-    editor = (
-        os.environ.get("VISUAL")
-        or os.environ.get("EDITOR")
-        or ("notepad" if os.name == "nt" else "vi")
-    )
-
-    def run() -> str | None:
-        # An exception that leaves suspend() would hang the app.
-        try:
-            status = subprocess.run([*shlex.split(editor), str(draft)], check=False).returncode
-        except (OSError, ValueError, KeyboardInterrupt) as error:
-            return f"could not run {editor}: {error}"
-        return f"{editor} ended with status {status}" if status else None
-
-    try:
-        with desk.host.suspend():
-            problem = run()
-    except SuspendNotSupported:
-        problem = run()
-    if problem:
-        raise InputError(problem, "Nothing was changed. Check $EDITOR.")
 
 
 def preview(desk: Desk) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from rich.text import Text
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical
 from textual.widgets import Input, Static
@@ -97,11 +98,17 @@ class Confirm(Dialog):
         return True
 
 
+class _Field(Input):
+    def _on_paste(self, event: events.Paste) -> None:
+        """Textual would keep the first line alone. Text copied from a PDF has many."""
+        event.text = " ".join(event.text.splitlines())
+
+
 class Prompt(Dialog):
     """`accept` may return a complaint, which keeps the dialog and the text."""
 
     def __init__(self, question: str, accept: Callable[[str], str | None], text: str = "") -> None:
-        self._field = Input(text, select_on_focus=False)
+        self._field = _Field(text, select_on_focus=False)
         super().__init__(question, "enter accepts   esc cancels   ctrl+u clears", self._field)
         self._asked, self._accept = question, accept
 

@@ -47,14 +47,17 @@ def _short_names(a: str, b: str, width: int) -> list[str]:
 
 
 def header(review: Review, width: int) -> Text:
-    counts = [
-        (f"  {n:,} {s}", phrases.COLOURS[s])
+    moved = [
+        (f"{n:,} {s}", phrases.COLOURS[s])
         for s, n in review.outcome.counts.items()
-        if s is not Status.SAME
+        if s != Status.SAME
     ]
     decided, needed = review.marks.progress
     progress = line((f"reviewed {decided:,}/{needed:,} ", "green" if decided == needed else "bold"))
-    room = max(6, (width - progress.cell_len - sum(len(text) for text, _ in counts) - 6) // 2)
+    spare = width - progress.cell_len - sum(len(text) + 1 for text, _ in moved) - 5
+    gap = 2 if spare - len(moved) >= 12 else 1  # the counts matter more than the space between
+    counts = [(" " * gap + text, style) for text, style in moved]
+    room = max(3, (spare - (gap - 1) * len(moved)) // 2)
     a, b = _short_names(review.project.a.info.name, review.project.b.info.name, room)
     return _spread(
         line((f" {a} → {b}", "bold"), *counts or [("  nothing moved", "")]), progress, width

@@ -35,10 +35,10 @@ _MONTH_NAMES = (
     " декабрь grudnia joulukuuta aralık ديسمبر"
     " prosince δεκεμβρίου грудня decembrie दिसंबर",
 )
-_MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+MONTHS = {name: n for n, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _NUMERALS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx xxi"
 ROMAN = {numeral: number for number, numeral in enumerate(_NUMERALS.split(), 1)}
-_MONTH = rf"(?P<m>{any_of(_MONTHS)})\.?"
+_MONTH = rf"(?P<m>{any_of(MONTHS)})\.?"
 # Trying every month's name at every word is slow, so a number must be seen to follow first.
 _MONTH_FIRST = rf"(?=[^ ]{{3,14}}+ (?:the |de |of )?\d){_MONTH}"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
@@ -60,7 +60,7 @@ def _iso(year: int, month: int, day: int) -> str | None:
 def _spelled(match: Match) -> str:
     parts = match.groupdict()
     name = parts["m"].lower()
-    month = int(name) if name.isdigit() else _MONTHS.get(name) or ROMAN.get(name, 0)
+    month = int(name) if name.isdigit() else MONTHS.get(name) or ROMAN.get(name, 0)
     iso = _iso(int(parts["y"]), month, int(parts.get("d") or 1))
     if iso is None:
         return match[0]

@@ -71,6 +71,9 @@ class CaseJudge:
             return (
                 "=" in self._texts[0][max(0, one.start - 30) : one.end + 30] and not self._recased
             )
+        is_genotype = one.key[0] == one.key[1] and (one.text.istitle() or other.text.istitle())
+        if is_genotype and len(self._texts[0]) == 2:
+            return True
         in_code = self._texts[0][one.end : one.end + 1].isdigit()  # CM7 is not Cm7
         if in_code and not (one.text.islower() or other.text.islower()):
             return True

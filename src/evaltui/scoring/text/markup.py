@@ -9,6 +9,7 @@ import unicodedata
 from html.entities import html5
 
 from evaltui.scoring.text.characters import LOWER, RAISE, SUBSCRIPTS, SUPERSCRIPTS
+from evaltui.scoring.text.dates import MONTHS
 from evaltui.scoring.text.rewrite import Match, Rewrite, any_of, words_in
 
 _INLINE = "a|b|i|u|em|strong|span|font|mark|small|code|cite|abbr|italic|bold|sc|nobr|wbr|tt|kbd"
@@ -73,14 +74,16 @@ HTML = (
 )
 
 # Any other element, as in JATS, TEI or MathML, if it is closed and does not strike its text out.
+# One in capitals, such as <PER>, is a label that the model was asked to give.
 ELEMENTS = (
     Rewrite("HTML", r"(?s)<!--.{0,2000}?-->", "", payload=words_in, needs="<!--"),
     *[
         Rewrite(
             "HTML",
-            rf"(?i)<(?!(?:s|del|strike|sup|sub|a|msup|msub|mfrac|msqrt)\b)([a-z][\w:-]*){_ATTRIBUTES}>([^<>]*)</\1>",
+            r"(?i)<(?!(?:s|del|strike|sup|sub|a|msup|msub|mfrac|msqrt|(?-i:[A-Z_]{3,}))\b)"
+            rf"([a-z][\w:-]*){_ATTRIBUTES}>([^<>]*)</\1>",
             r"\2",
-            payload=lambda m: [m[1]],
+            payload=lambda m: [" ".join(words_in(m))],
             needs="</",
         )
     ]
@@ -184,13 +187,19 @@ BULLETS = Rewrite(
     r"(?m)^[ \t]*(?:[•▪▫●○■‣►▶➢·\uf0b7\uf0a7][ \t]*|[-*][ \t]+(?=[^\W\d]|\d+ \w+ \w))",
     "",
 )
+# In much of Europe a full stop makes an ordinal: 2. Auflage, 24. joulukuuta.
+_COUNTED = """auflage aufl ausgabe jahrhundert jahrgang klasse quartal semester stock platz preis
+    painos upplagan udgave utgave kiadás vydání izdanje baskı"""
+_ORDINAL = rf"\d\d?\. (?i:{any_of([*_COUNTED.split(), *MONTHS])})\b"
 NUMBERING = Rewrite(
     "bullets",
-    r"^(?:\[\d{1,4}\]|(?:\d\d?\.){2,4}|[IVX]{1,4}\.(?<!^.\.)"
+    rf"^(?!{_ORDINAL})"
+    r"(?:\[\d{1,4}\]|(?:\d\d?\.){2,4}|[IVX]{1,4}\.(?<!^.\.)"
     r"|\d\d?(?:\.\d\d?){1,3}(?= [A-Z][a-z]{5})"
     r"|\d{1,2}[.)]|\((?:\d{1,2}|[a-h]|[iv]{1,3})\)|[a-h]\)) (?=[^\W\d]{2}|[AI] )",
     "",
     payload=words_in,
+    needs=r"^[\[(\d]|^[a-hIVX]+[.)]",
 )
 
 _NUMBERS = r"[1-9]\d{0,2}(?: ?[,;-] ?[1-9]\d{0,2}){0,12}"

@@ -52,6 +52,11 @@ def tokenize(text: str) -> list[Token]:
     return tokens
 
 
+def interval_ends(text: str) -> list[str]:
+    """The brackets of each interval: (] for (0,1]."""
+    return [found[0] + found[-1] for found in _INTERVAL.findall(text)]
+
+
 def fold(word: str) -> str:
     return word.casefold().replace("i\u0307", "i")
 

@@ -8,7 +8,7 @@ from evaltui.scoring.text.identifiers import compare_identifiers
 from evaltui.scoring.text.names import compare_names
 from evaltui.scoring.text.rewrite import TextPair
 from evaltui.scoring.text.sections import WHOLE_UP_TO, judge_in_sections
-from evaltui.scoring.text.tokens import Token, tokenize
+from evaltui.scoring.text.tokens import Token, interval_ends, tokenize
 from evaltui.scoring.text.typography import typography_alone
 from evaltui.scoring.text.whole import compare_whole
 from evaltui.scoring.text.words import compare_words
@@ -32,6 +32,7 @@ _NEED_THRESHOLD = frozenset({"spelling", "trimmed clause", "added clause"})
 _SAFE_IN_CODE = frozenset({"code fence", "invisible characters", "Unicode form", "URL form"})
 _INDENTED_BLOCK = re.compile(r"[:{]\r?\n[ \t]+\S")
 _ZEROS = str.maketrans("123456789", "000000000")
+_REGROUPED = ("word boundary", "one number or two")
 _MAX_REASONS = 4
 
 
@@ -81,13 +82,8 @@ def _judge(expected: str, actual: str, rule: FieldRule) -> Judgement:
 
     findings = compare_words(pair, one, other, rule)
     surface = one, other
-    is_regrouped = any(finding.reason == "word boundary" for finding in findings)
     may_be_signed = "(" in expected[:2] + actual[:2]
-    is_other_id = rule.is_identifier and expected.translate(_ZEROS) == actual.translate(_ZEROS)
-    is_too_long = max(len(expected), len(actual)) > WHOLE_UP_TO  # a section with nowhere to cut
-    if (_unexplained(findings) or may_be_signed) and not (
-        is_regrouped or is_other_id or is_too_long
-    ):
+    if (_unexplained(findings) or may_be_signed) and _may_respell(expected, actual, findings, rule):
         before, known = len(pair.applied), _unexplained(findings)
         pair.normalize(pipeline.IDENTIFIER_SPELLING if rule.is_identifier else pipeline.SPELLING)
         if len(pair.applied) > before:
@@ -99,6 +95,17 @@ def _judge(expected: str, actual: str, rule: FieldRule) -> Judgement:
         places = [f for f in findings if f.verdict is not NOISE] or [Finding(*call)]
         findings = [Finding(*call, f.expected, f.actual) for f in places]
     return _conclude(pair, findings, *surface, rule)
+
+
+def _may_respell(expected: str, actual: str, findings: list[Finding], rule: FieldRule) -> bool:
+    """Not where respelling dates and numbers would hide what was found, or take too long."""
+    ends = interval_ends(expected), interval_ends(actual)
+    return not (
+        any(finding.reason in _REGROUPED for finding in findings)
+        or (rule.is_identifier and expected.translate(_ZEROS) == actual.translate(_ZEROS))
+        or (all(ends) and ends[0] != ends[1])
+        or max(len(expected), len(actual)) > WHOLE_UP_TO  # a section with nowhere to cut
+    )
 
 
 def _unexplained(findings: list[Finding]) -> int:

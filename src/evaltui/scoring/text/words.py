@@ -1,5 +1,6 @@
 """Aligns two normalized texts word by word, and gives a finding for each difference."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from evaltui.scoring.text.edges import edges_of, find_core, judge_edges
 from evaltui.scoring.text.explain import explain
 from evaltui.scoring.text.letter_case import CaseJudge
 from evaltui.scoring.text.rewrite import TextPair
-from evaltui.scoring.text.tokens import Stretch, Token, solid
+from evaltui.scoring.text.tokens import Stretch, Token, joined, solid
 from evaltui.scoring.verdicts import NOISE, UNSURE, WRONG, Finding, Span
 
 _IN_PLACE = ("unit", "letter case")
@@ -84,6 +85,8 @@ def _differences(
                 spaced = True
                 if rule.is_identifier or not rule.off.isdisjoint(("spacing", "whitespace")):
                     yield Finding(UNSURE, "separators", _span([x]), _span([y]))
+                elif _is_thousands(one[max(0, i + n - 2) : i + n + 1]):
+                    yield Finding(UNSURE, "one number or two", _span([x]), _span([y]))
         if spaced:
             yield Finding(NOISE, "spacing")
         i, j = hunk.left_end, hunk.right_end
@@ -95,6 +98,11 @@ def _differences(
             for call in calls:
                 wrong += call[0] is WRONG
                 yield Finding(*call, _span(solid(left) or left), _span(solid(right) or right))
+
+
+def _is_thousands(tokens: list[Token]) -> bool:
+    """100,200 is one number, but with a space after its comma it is two."""
+    return re.fullmatch(r"\d{1,3},\d{3}", joined(tokens)) is not None
 
 
 def _merged(found: list[Hunk], one: list[Token], other: list[Token]) -> list[Hunk]:

@@ -56,7 +56,7 @@ def read_log(file: LogFile) -> tuple[str, list[Log]] | None:
         raise InputError(
             f"looks like {known.name} output, but its layout is unexpected ({error!r})",
             "Export it again, or convert it to JSONL with case, check and output.",
-            str(file.path),
+            file.place,
         ) from None
     if file.table is not None and logs:
         logs[0].warnings += file.table.warnings

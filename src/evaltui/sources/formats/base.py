@@ -22,6 +22,7 @@ class LogFile:
         self.path = path
         self._suffix = files.suffix(path)
         self.is_alone = is_alone
+        self.place = str(path)  # the row that is being read, for a message
 
     @cached_property
     def table(self) -> tables.Table | None:
@@ -75,7 +76,9 @@ class LogFile:
         """Each row of a JSONL file, after its place."""
         for index in range(len(self.table or ())):
             assert self.table is not None
-            yield self.table.where(index), self.table.row(index)
+            self.place = self.table.where(index)
+            yield self.place, self.table.row(index)
+        self.place = str(self.path)
 
 
 def _looks_like_log(path: Path) -> bool:

@@ -1,54 +1,75 @@
 """OpenAI and Anthropic batch results. Lines come in any order and hold no expected value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from evaltui.model.records import Record
 from evaltui.model.values import Json
+from evaltui.scoring.replies import as_structure
 from evaltui.sources.columns import error_text
 from evaltui.sources.formats.base import Format, Log, LogFile, dig, split_name
 
 _ENDINGS = ("succeeded", "errored", "canceled", "expired")
-_Reply = tuple[Json, Json, Json]  # output, error, model
+
+
+class _Reply(NamedTuple):
+    text: Json = None
+    calls: Sequence[tuple[Json, Json]] = ()  # each tool's name and arguments
+    error: Json = None
+    model: Json = None
 
 
 def _openai(row: Json) -> _Reply:
+    """Chat completions, the older completions, or the Responses API."""
     body = dig(row, "response", "body")
     error = row.get("error") or dig(body, "error")
     if not error and (status := dig(row, "response", "status_code")) != 200:
         error = f"HTTP {status}"
-    message = dig(body, "choices", 0, "message")
-    parts = [part for item in dig(body, "output") or [] for part in item.get("content") or []]
-    output = (
+    message, items = dig(body, "choices", 0, "message"), dig(body, "output") or []
+    parts = [part for item in items for part in item.get("content") or []]
+    text = (
         dig(message, "content")
-        or dig(message, "tool_calls", 0, "function", "arguments")
         or dig(body, "choices", 0, "text")
         or "".join(part["text"] for part in parts if part.get("type") == "output_text")
     )
+    functions = [dig(call, "function") for call in dig(message, "tool_calls") or []]
+    functions += [item for item in items if item.get("type") == "function_call"]
+    calls = [(dig(one, "name"), dig(one, "arguments")) for one in functions if one]
     refusal = dig(message, "refusal") or next(filter(None, (p.get("refusal") for p in parts)), None)
-    return output, error or (refusal and f"refused: {refusal}"), dig(body, "model")
+    return _Reply(text, calls, error or (refusal and f"refused: {refusal}"), dig(body, "model"))
 
 
 def _anthropic(row: Json) -> _Reply:
     result = row["result"]
     if result["type"] != "succeeded":
-        return None, dig(result, "error", "error") or result["type"], None
+        return _Reply(error=dig(result, "error", "error") or result["type"])
     message = result["message"]
-    calls = [block["input"] for block in message["content"] if block["type"] == "tool_use"]
-    text = "".join(block["text"] for block in message["content"] if block["type"] == "text")
+    blocks = message["content"]
+    calls = [(block.get("name"), block["input"]) for block in blocks if block["type"] == "tool_use"]
+    text = "".join(block["text"] for block in blocks if block["type"] == "text")
     refused = "refused" if message.get("stop_reason") == "refusal" else None
-    return calls[0] if calls else text, refused, message.get("model")
+    return _Reply(text, calls, refused, message.get("model"))
 
 
-def _read(reply: Callable[[Json], _Reply], file: LogFile) -> list[Log]:
+def _output(reply: _Reply) -> Json:
+    """One call is how structured output is asked for. Several are compared with their names."""
+    if len(reply.calls) > 1:
+        return [{"name": name, "arguments": as_structure(given)} for name, given in reply.calls]
+    return reply.calls[0][1] if reply.calls else reply.text
+
+
+def _read(read_reply: Callable[[Json], _Reply], file: LogFile) -> list[Log]:
     log = Log([])
     for where, row in file.rows():
-        output, error, model = reply(row)
+        reply = read_reply(row)
         # Anthropic's ids cannot hold a slash, so two underscores also part check from case.
         name = str(row["custom_id"])
         ids = split_name(name if "/" in name or "." in name else name.replace("__", "/", 1))
-        log.records.append(Record(*ids, output, error_text(error) if error else None, where=where))
-        log.meta["model"] = log.meta.get("model") or model
+        error = error_text(reply.error) if reply.error else None
+        tools = tuple(str(tool) for tool, _ in reply.calls)
+        log.records.append(Record(*ids, _output(reply), error, where=where, tools=tools))
+        log.meta["model"] = log.meta.get("model") or reply.model
     return [log]
 
 

@@ -49,9 +49,8 @@ def _read(file: LogFile) -> list[Log]:
 
 
 def _record(sample: Json, task: str, path: Path) -> Record:
-    target = sample.get("target")
-    if isinstance(target, list) and len(target) == 1:
-        target = target[0]
+    targets = sample.get("target")  # one acceptable answer, or several
+    target, *others = targets if isinstance(targets, list) and targets else [targets]
     output = dig(sample, "output", "completion")
     content = dig(sample, "output", "choices", 0, "message", "content")
     if not output and isinstance(content, list):
@@ -59,8 +58,6 @@ def _record(sample: Json, task: str, path: Path) -> Record:
     output = output or content
     if isinstance(output, str) and output.startswith("attachment://"):
         output = dig(sample, "attachments", output.removeprefix("attachment://")) or output
-    if isinstance(target, list) and target:  # several acceptable answers
-        target = next((t for t in target if t.strip() == (output or "").strip()), target[0])
     error = sample.get("error") or dig(sample, "output", "error")
     if not error and output is None:  # a swallowed timeout leaves only a warning behind
         logged = (dig(event, "message", "message") for event in sample.get("events") or [])
@@ -75,6 +72,7 @@ def _record(sample: Json, task: str, path: Path) -> Record:
         str(sample.get("epoch", 1)),
         tool_score=score_text(scores),
         where=f"{path}: sample {sample['id']}",
+        also_accepted=tuple(others),
     )
 
 

@@ -1,6 +1,6 @@
 """promptfoo: results.json or results.jsonl. Each prompt and provider pair is a run of its own."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from evaltui.model.records import Record
 from evaltui.model.values import ABSENT, Json
@@ -48,11 +48,7 @@ def _read(file: LogFile) -> list[Log]:
         names = [
             dig(row, "testCase", "description") for _, row in own if not row.get("repeatIndex")
         ]
-        shared = (
-            {name for name in names if names.count(name) > 1}
-            if len(set(names)) < len(names)
-            else set()
-        )
+        shared = {name for name, times in Counter(names).items() if times > 1}
         records = [_record(row, where, shared) for where, row in own]
         logs.append(Log(records, meta, {"prompt": prompt}, column=str(model)))
     if len({log.column for log in logs}) < len(logs):
