@@ -3,6 +3,8 @@
 import json
 import os
 import select
+import shutil
+import signal
 import subprocess
 import sys
 
@@ -14,7 +16,7 @@ LEAVE_FULL_SCREEN = b"\x1b[?1049l"
 
 
 def in_terminal(folder, command, *steps):
-    """A step is text to wait for and keys to send. Returns the status and what came last."""
+    """A step is text to wait for, and keys or a signal to send. Returns the status and the end."""
     master, slave = pty.openpty()
     environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "100", "LINES": "30"}
     process = subprocess.Popen(
@@ -26,7 +28,10 @@ def in_terminal(folder, command, *steps):
         while select.select([master], [], [], 60)[0] and (chunk := os.read(master, 65_536)):
             output += chunk
             if steps and steps[0][0].encode() in output:
-                os.write(master, steps.pop(0)[1].encode())
+                sent = steps.pop(0)[1]
+                process.send_signal(sent) if type(sent) is not str else os.write(
+                    master, sent.encode()
+                )
     except OSError:
         pass  # the other end has closed
     finally:
@@ -131,3 +136,54 @@ def test_a_large_run_gives_every_planted_status_on_any_number_of_cores(folder):
     assert [forked[key] for key in ("cases", "checks", "causes")] == [
         alone[key] for key in ("cases", "checks", "causes")
     ]
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGQUIT"])
+def test_a_signal_restores_the_terminal_and_loses_no_decision(samples, name):
+    number, command = signal.Signals[name], [*EVALTUI, "compare", samples.a, samples.b]
+    status, _ = in_terminal(samples, command, ("Southgate", "r"), ("Marked", number))
+    assert (status, samples.compare()["review"]["decided"]) == (128 + number, 1)
+
+
+def test_an_interrupt_in_the_editor_leaves_the_screen_open(samples, monkeypatch):
+    monkeypatch.setenv("EDITOR", "sh -c 'kill -INT $PPID; exit 3'")
+    command = [*EVALTUI, "compare", samples.a, samples.b]
+    steps = ("Southgate", "E"), ("ended with status 3", "qr"), ("Marked", "q")
+    assert "reviewed 1/6" in in_terminal(samples, command, *steps)[1]
+
+
+def test_a_closed_stdout(samples):
+    done = samples.command("compare", status=2, preexec_fn=lambda: os.close(1))
+    assert "standard output is closed" in done.stderr
+
+
+@pytest.fixture
+def bound_by_permissions():
+    """The command, as a user whom a read-only folder stops: root, without its capabilities."""
+    drop = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] * (os.geteuid() == 0)
+    if drop and (not shutil.which(drop[0]) or subprocess.run([*drop, "true"]).returncode):
+        pytest.skip("root cannot give up its capabilities here")
+    return [*drop, *EVALTUI]
+
+
+def test_a_read_only_folder(folder, bound_by_permissions):
+    folder.one_case(1, 1, 2).root.chmod(0o555)
+    steps = ("digits", "r"), ("Permission denied", "\x03")
+    status, summary = in_terminal(folder, [*bound_by_permissions, "compare", "a", "b"], *steps)
+    assert (status, "reviewed 0/1" in summary) == (0, True)
+
+    folder.root.chmod(0o755)
+    (folder.root / "ground_truth/c").chmod(0o555)
+    correct = [*bound_by_permissions, "correct", "a", "b", "c/x", "--path=", "--take=b", "--write"]
+    done = subprocess.run(correct, cwd=folder.root, capture_output=True, text=True)
+    (folder.root / "ground_truth/c").chmod(0o755)
+    assert (done.returncode, "x.json: Permission denied" in done.stderr) == (2, True)
+    assert "Wrote 1 truth file" in folder.command("corrections", "--write").stderr
+
+
+def test_a_read_only_home(folder, bound_by_permissions, monkeypatch):
+    (home := folder.one_case(1, 1, 2).root / "home").mkdir(0o555)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.delenv("XDG_CACHE_HOME")
+    subprocess.run([*bound_by_permissions, "mark", "a", "b", "c/x", "--as=real"], cwd=folder.root)
+    assert (folder.compare()["cases"][0]["decision"], os.listdir(home)) == ("real", [])

@@ -132,3 +132,10 @@ def test_causes_and_field_scores(folder):
         0,
         1,
     )
+
+
+def test_a_fixed_field_has_its_path_in_b_however_many_there_are():
+    expected = [{"id": f"item {n}", "n": n % 2} for n in range(300)]
+    fields = case(expected, [item | {"n": -1} for item in expected], expected[::-1]).fields
+    fixed = {f.path: f.actual_path for f in fields if f.change == "improved"}
+    assert fixed == {f"/{n}/n": f"/{299 - n}/n" for n in range(300)}

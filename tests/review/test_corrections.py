@@ -204,3 +204,23 @@ def test_undo_steps_over_a_write_that_it_cannot_take_back(project):
     project.file.write_text('{"n": 1}')
     project.command("undo", status=2)
     assert "Undid 'real'" in project.command("undo").stderr
+
+
+@pytest.mark.parametrize("b", [{"name": "Tides", "n": 1}, {"result": {"title": "Tides", "n": 1}}])
+def test_taking_a_key_that_only_moved_is_refused(folder, b):
+    truth = {"title": "Tides", "n": 1}
+    with pytest.raises(InputError, match="/title only moved"):
+        correct(folder.one_case(truth, truth, b), "/title", source="b")
+
+
+@pytest.mark.parametrize(
+    ("expected", "reply", "taken"), [(42, "43\n", 43), (True, "False", False), (42, "007", "007")]
+)
+def test_a_plain_reply_keeps_the_type_of_the_truth(folder, expected, reply, taken):
+    review = correct(folder.one_case(expected, expected, reply), "", source="b")
+    assert equal(review.detail(KEY).expected, taken)
+
+
+def test_a_correction_cannot_pass_a_limit(project):
+    with pytest.raises(InputError, match="past a limit"):
+        correct(project, "/n", value="[" * 100 + "]" * 100)

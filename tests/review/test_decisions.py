@@ -2,9 +2,10 @@ import json
 import subprocess
 
 import pytest
-from support import KEY, Failed
+from support import AWKWARD_TEXTS, KEY, Failed
 
 from evaltui import InputError
+from evaltui.model.paths import child
 
 T = {"n": 1, "day": "2021-03-04"}
 
@@ -125,3 +126,27 @@ def test_a_version_1_file_opens(folder):
         '"at":"2026-01-01T00:00:00.000000+00:00","action":"0123456789ab","version":1}\n',
     )
     assert the_case(folder)["decision"] == "waived"
+
+
+def test_odd_paths_are_saved_one_to_a_line(folder):
+    keys = ['},{"path":', "a},{", *AWKWARD_TEXTS]
+    folder.one_case(dict.fromkeys(keys, 1), dict.fromkeys(keys, 1), dict.fromkeys(keys, 2))
+    lines = decide(folder, "real", '},{"path":').journal.path.read_bytes().splitlines()
+    assert [json.loads(line)["path"] for line in lines] == [child("", key) for key in keys]
+    assert the_case(folder)["decision"] == "real"
+
+
+def test_the_counter_takes_in_another_process(folder):
+    truth = {"c/x": 1, "c/y": 1}
+    review = folder.truth(truth).run("a", truth).run("b", {"c/x": 2, "c/y": 2}).review()
+    assert review.marks.progress == (0, 2)
+    folder.command("mark", "c/y", "--as", "noise")
+    review.marks.decide(review.outcome.cases[KEY], "real")
+    assert review.marks.progress == (2, 2)
+
+
+@pytest.mark.parametrize("name", ["ground_truth/c/x.json", "a/outputs.jsonl"])
+def test_nothing_is_added_to_a_file_of_another_kind(folder, name):
+    before = (folder.one_case(T, T, T | {"n": 2}).root / name).read_bytes()
+    done = folder.command("mark", "c/x", "--as", "real", "--review", name, status=2)
+    assert ("not a review file" in done.stderr, (folder.root / name).read_bytes()) == (True, before)

@@ -63,3 +63,12 @@ def test_any_edit_in_any_layout():
             result = rewrite(text, edit)
             assert equal(json.loads(result.encode()), apply(value, edit)), (text, edit)
             assert result.endswith(text[text.rindex('"guard"') :])
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_thousands_of_items_come_and_go_in_the_files_own_layout(indent):
+    few = {"l": [{"n": 0}, {"n": -1}], "d": {"k0": 0}}
+    many = {"l": [{"n": n} for n in range(5_000)], "d": {f"k{n}": n for n in range(5_000)}}
+    for old, new in ((few, many), (many, few)):
+        text = rewrite(json.dumps(old, indent=indent), Edit("set", "", json_text(new)))
+        assert text == json.dumps(new, indent=indent)

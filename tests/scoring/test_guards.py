@@ -115,3 +115,25 @@ def test_a_title_takes_no_neighbours():
 )
 def test_look_alikes_are_not_noise(field, expected, actual):
     assert verdict(expected, actual, field)[0] != "noise"
+
+
+@pytest.mark.parametrize(
+    ("field", "expected", "actual"),
+    [
+        ("answers", ["A", "C", "B"], ["B", "A", "C"]),
+        ("per_question", ["yes", "no", "no"], ["no", "no", "yes"]),
+        ("tags", ["B-PER", "O", "O"], ["O", "O", "B-PER"]),
+        ("triple", ["Ada", "employs", "Ben"], ["Ben", "employs", "Ada"]),
+        ("span", [10, 20], [20, 10]),
+        ("text", "<name>Paris</name> met Hilton", "Paris met <name>Hilton</name>"),
+        ("text", "<PER>Ann</PER> left", "Ann left"),
+        ("title", "2. Auflage", "Auflage"),
+        ("date", "24. joulukuuta", "joulukuuta"),
+        ("range", "(0,1]", "[0,1)"),
+        ("values", "100, 200", "100,200"),
+        ("result", "Aa", "AA"),
+    ],
+)
+def test_what_only_looks_like_formatting_is_no_noise(field, expected, actual):
+    for pair in ((expected, actual), (actual, expected))[: 1 if field == "span" else 2]:
+        assert verdict(*pair, field)[0] in ("wrong", "unsure")

@@ -44,6 +44,7 @@ def test_finds_the_json(text, wrapping):
         "[" * 5000,
         "```yaml\na: &x [1]\nb: *x\n```",
         "```yaml\na: [1\n```",
+        '```yaml\na: "\\UFFFFFFFF"\n```',
     ],
 )
 def test_broken_replies_are_never_repaired(text):
@@ -81,3 +82,17 @@ def test_prose_that_disowns_the_json_is_unsure():
 )
 def test_plain_answers_are_unwrapped_too(expected, reply):
     assert case(expected, expected, reply).status == "noise"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "status"),
+    [
+        ("", "Correction: n is 4.", "unsure"),
+        ("", 'Final: ["c"]', "unsure"),
+        ("", "Or:\n```python\n{'n': 4}\n```", "unsure"),
+        ("It is not", "", "unsure"),
+        ("Actually the paper says three, so:", "It does not give more.", "noise"),
+    ],
+)
+def test_second_thoughts_count_after_the_value(before, after, status):
+    assert case({"n": 3}, {"n": 3}, f'{before}\n```json\n{{"n": 3}}\n```\n{after}').status == status

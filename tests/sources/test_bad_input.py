@@ -32,6 +32,7 @@ B = "b/outputs.jsonl"
         (B, GOOD.replace('"x"', '"other"'), "no case in common"),
         (B, GOOD.replace("\n", "\r") * 2, "CR alone"),
         (B, "\n", "holds no cases"),
+        (B, json.dumps(json.loads(GOOD), indent=2) * 2, r"(?s):1: .*each on one line"),
         (B, GOOD.encode("utf-16"), "not UTF-8"),
         (B, (GOOD + GOOD.replace("x", "é")).encode("cp1252"), ":2: not UTF-8"),
         (B, GOOD.replace("1", "[" * 101 + "]" * 101), "nested over 100"),
@@ -86,17 +87,52 @@ def test_a_rule_that_matches_nothing_is_reported(folder):
     assert warning.endswith("evaltui.toml:5: the rule for '/titel' matches no field")
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("r.tsv", 'case\toutput\n1\t"Hi\n2\tb\n3\t5"\n', "r.tsv:2: a quote opens here .* line 4"),
+        ("r.xlsx", "PK", "r.xlsx: this kind of file is not read"),
+    ],
+)
+def test_a_sheet_that_cannot_be_read_whole_is_refused(folder, name, content, message):
+    folder.a = folder.b = folder.write(name, content).name
+    with pytest.raises(InputError, match=message):
+        folder.compare()
+
+
+def test_a_rule_for_a_late_ignored_field_is_not_reported(folder):
+    truth = {f"c/{n:03}": {"n": 1} for n in range(300)}
+    folder.truth(truth).run("a", truth).run("b", truth | {"c/299": {"n": 1, "why": "so"}})
+    folder.write("evaltui.toml", '[[rule]]\npath = "/why"\nignore = true\n')
+    assert folder.compare()["warnings"] == []
+
+
+def bomb():
+    return gzip.compress(b"1" * (16 << 20)) * 64
+
+
+PAST_THE_LIMITS = {
+    "bomb.jsonl.gz": (bomb, "over the limit of 32 MB"),
+    "bomb.json.gz": (bomb, "over the limit of 512 MB"),
+    "bomb.csv.gz": (bomb, "over the limit of 512 MB"),
+    "line.jsonl": (lambda: GOOD.replace("1", f'"{"x" * (33 << 20)}"'), "over the limit of 32 MB"),
+    "deep.jsonl": (lambda: GOOD.replace("1", "[" * 10**6 + "]" * 10**6), "nested over 100"),
+    "list.jsonl": (lambda: GOOD.replace("1", json.dumps([0] * 10**6)), "over 100,000 items"),
+}
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap needs Linux")
-@pytest.mark.parametrize("name", ["bomb.jsonl.gz", "bomb.json.gz", "bomb.csv.gz"])
-def test_a_bomb_is_refused_under_a_cap_on_memory_and_time(folder, name):
+@pytest.mark.parametrize("name", PAST_THE_LIMITS)
+def test_a_limit_holds_under_a_cap_on_memory_and_time(folder, name):
     import resource
 
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (400 << 20, 400 << 20))
         resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 
-    folder.write(name, gzip.compress(b"1" * (16 << 20)) * 64)
-    assert "over the limit" in folder.cli("compare", name, name, status=2, preexec_fn=cap).stderr
+    build, message = PAST_THE_LIMITS[name]
+    folder.write(name, build())
+    assert message in folder.cli("compare", name, name, status=2, preexec_fn=cap).stderr
 
 
 def test_damaged_files_never_crash(folder):

@@ -225,3 +225,47 @@ def test_another_package_can_add_a_format(folder):
     folder.write("a.mine", "yes")
     folder.write("b/out.mine", "no")
     assert "1 regressed" in folder.cli("compare", "a.mine", "b").stdout
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "status"),
+    [("NYC", "Boston", "regressed"), ("NYC", "New York", "same"), ("Boston", "nyc", "improved")],
+)
+def test_any_of_inspects_targets_is_right_in_either_run(folder, a, b, status):
+    for run, reply in (("a", a), ("b", b)):
+        log = inspect({"x": reply})
+        log["samples"][0]["target"] = ["New York", "NYC"]
+        save(folder, run, "log.json", log)
+    assert (folder.statuses(), folder.compare()["warnings"]) == ({"c/x": status}, [])
+
+
+def with_calls(tool, names):
+    (row,) = LOGS[tool.partition(",")[0]][1]({"x": "On it."})
+    if tool == "Anthropic batch":
+        calls = [{"type": "tool_use", "name": name, "input": {"n": 1}} for name in names]
+        row["result"]["message"]["content"] += calls
+    elif tool == "OpenAI batch":
+        calls = [{"function": {"name": name, "arguments": EXPECTED}} for name in names]
+        row["response"]["body"]["choices"][0]["message"]["tool_calls"] = calls
+    else:
+        calls = [{"type": "function_call", "name": name, "arguments": EXPECTED} for name in names]
+        row["response"]["body"] = {"output": calls}
+    return [row]
+
+
+@pytest.mark.parametrize("tool", ["Anthropic batch", "OpenAI batch", "OpenAI batch, Responses"])
+@pytest.mark.parametrize(
+    ("names", "status"),
+    [(["read"], "same"), (["erase"], "unsure"), (["read", "send"], "regressed")],
+)
+def test_every_tool_call_counts_and_so_does_its_name(folder, tool, names, status):
+    save(folder, "a", "out.jsonl", with_calls(tool, ["read"]))
+    save(folder, "b", "out.jsonl", with_calls(tool, names))
+    assert folder.truth({"c/x": {"n": 1}}).statuses() == {"c/x": status}
+
+
+def test_a_line_of_another_layout_is_named(folder):
+    for run in "ab":
+        save(folder, run, "out.jsonl", [*openai(REPLIES["a"]), {"id": 3}])
+    with pytest.raises(InputError, match=r"out.jsonl:3: looks like OpenAI batch"):
+        folder.compare()

@@ -8,6 +8,8 @@ import pytest
 from support import jsonl
 
 from evaltui import InputError
+from evaltui.scoring.profile import SAMPLE_CASES
+from evaltui.sources.tables import LineTable
 
 TRUTH = {"ethics/ms-1": {"n": 1, "t": "a; b, c"}, "ethics/ms-2": {"n": 2, "t": "é"}}
 OUTPUTS = {"a": list(TRUTH.values()), "b": [{"n": 9, "t": "a; b, c"}, {"n": 2, "t": "é"}]}
@@ -240,3 +242,39 @@ def test_null_is_an_expected_value_beside_others(folder):
 )
 def test_the_reference_is_read_as_a_reply(folder, a, b, status):
     assert folder.run("a", {"c/x": a}).run("b", {"c/x": b}).statuses() == {"c/x": status}
+
+
+def test_ids_that_share_a_truth_file(folder):
+    folder.truth({"c/doc1": 1})
+    for run, output in (("a", 1), ("b", 2)):
+        folder.run(run, {"c/doc1": output, "c/doc1.v2": 5})
+    assert folder.statuses() == {"c/doc1": "regressed", "c/doc1.v2": "unscored"}
+    folder.run("b", {"c/fi/doc1.pdf": 1, "c/en/doc1.pdf": 1})
+    with pytest.raises(InputError, match=r"'fi/doc1.pdf' and 'en/doc1.pdf' match the same truth"):
+        folder.compare()
+
+
+def test_run_folders_may_have_dots_in_their_names(folder):
+    folder.truth({"c/x": 1}).run("runs/v1.1", {"c/x": 1}).run("runs/v1.2", {"c/x": 2})
+    assert folder.cli("compare", "runs").stdout.startswith("v1.1 -> v1.2   1 regressed")
+
+
+def test_what_is_left_out_or_cut_off_is_reported(folder):
+    folder.a, folder.b = "a.csv", "b.csv"
+    folder.truth({"c/x": "1"}).write("ground_truth/c/y.txt", "2")
+    folder.write("a.csv", "case,output,tags\nx,1,t\ny,22,t\n")
+    folder.write("b.csv", "case,output,tags\nx,1,t\ny,2")
+    cut, unread = folder.compare()["warnings"]
+    assert "b.csv:3: the last row is short" in cut
+    assert unread == "truth must be .json, so 1 file went unread: c/y.txt"
+
+
+@pytest.mark.parametrize("has_truth", [True, False])
+def test_a_line_in_the_own_layout_is_parsed_once(folder, monkeypatch, has_truth):
+    outputs = {f"c/{n}": {"n": n} for n in range(500)}
+    folder.truth(outputs if has_truth else {}).run("a", outputs).run("b", outputs | {"c/7": {}})
+    parsed, row = [], LineTable.row
+    monkeypatch.setattr(LineTable, "row", lambda *place: parsed.append(place) or row(*place))
+    assert folder.compare()["counts"] == {"regressed": 1, "same": 499}
+    sampled = 0 if has_truth else SAMPLE_CASES  # with A as the reference, kinds come from its lines
+    assert len(parsed) <= 501 + sampled + 6  # the first row tells the layout

@@ -3,6 +3,7 @@ import shlex
 import sys
 
 from driving import drive
+from textual.events import Paste
 
 T = {"name": "Ada", "n": 1, "tags": ["x"]}
 
@@ -98,18 +99,20 @@ def test_a_case_gets_its_first_truth_file(folder):
     assert truth_of(folder) == T | {"n": 2}
 
 
-def test_a_decision_that_cannot_be_saved_is_shown(folder, monkeypatch):
-    def refuse(path, _):
-        raise OSError(30, "Read-only file system", str(path))
-
-    monkeypatch.setattr("evaltui.review.journal.append_lines", refuse)
-
-    @drive(folder.one_case(1, 1, 2), (160, 45))
+def test_pasted_lines_are_all_kept(folder):
+    @drive(folder.one_case(1, 1, 2))
     async def _(screen):
-        await screen.press("r")
-        assert "Read-only file system" in screen.text
-        await screen.press("escape")
-        assert "reviewed 0/1" in screen.lines[0]
+        await screen.press("c")
+        screen.app.post_message(Paste("first\nsecond"))
+        await screen.sees("first second")
+
+
+def test_the_smallest_screen_shows_the_field_and_the_answers(samples):
+    @drive(samples, (20, 5))
+    async def _(screen):
+        assert any(line.startswith(">!") for line in screen.lines)
+        await screen.press("]", "r")
+        assert "y yes" in screen.text
 
 
 def test_a_key_decides_only_what_the_reviewer_is_looking_at(folder):

@@ -1,7 +1,7 @@
 """A seeded, stratified percentile bootstrap over counts of distinct values."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +18,10 @@ Floats = NDArray[np.float64]
 Unit = tuple[float, ...]
 
 
-def resample(units: Counter[tuple[Hashable, Unit]]) -> Floats:
+def resample(units: Iterable[tuple[Hashable, Unit]]) -> Floats:
     """Column sums of (stratum, unit) pairs: row 0 as observed, then one row per resample."""
     strata: dict[Hashable, Counter[Unit]] = defaultdict(Counter)
-    for (stratum, unit), times in units.items():
+    for (stratum, unit), times in Counter(units).items():
         strata[stratum][unit] = times
     # A stratum of one never varies, which would make the interval too narrow.
     pooled = sum((s for s in strata.values() if s.total() == 1), Counter[Unit]())

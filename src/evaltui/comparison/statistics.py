@@ -1,6 +1,6 @@
 """Paired statistics for a set of cases: a check, a tag, or everything."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -121,7 +121,7 @@ def paired(cases: Sequence[CaseResult], prevalence: Callable[[str], float | None
     units = _units(cases, [_unit(x, y) for x, y in zip(a, b, strict=True)])
     means: list[Interval | None] = [None] * 6
     if cases:
-        sums = resample(Counter(units))
+        sums = resample(units)
         means = [percentile_interval(sums[:, column] / sums[:, 0]) for column in range(1, 7)]
     classifiers = []
     if prevalence:

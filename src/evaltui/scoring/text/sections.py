@@ -11,11 +11,15 @@ from evaltui.scoring.text.tokens import UNSPACED
 from evaltui.scoring.text.typography import plain_marks, typography_alone
 from evaltui.scoring.verdicts import GRAVITY, NOISE, UNSURE, WRONG, Judgement, Scores, Section
 
-WHOLE_UP_TO = 50_000  # characters
+_WHOLE_UP_TO = 50_000  # characters
 _SECTION = 300  # words on each side, at the least
-_MARGIN = 4  # words that agree on both sides of a cut, so that no rule loses its context
+_MARGIN = 4  # words that agree before and after a cut
 _MAX_WRONG = 20  # after so many wrong sections, the rest are not looked into
 _WORD = re.compile(rf"\s*+(?:[^\s{UNSPACED}]{{1,40}}|\S|\Z)")
+
+
+def is_very_long(expected: str, actual: str) -> bool:
+    return len(expected) > _WHOLE_UP_TO or len(actual) > _WHOLE_UP_TO
 
 
 def judge_in_sections(
@@ -45,15 +49,26 @@ def judge_in_sections(
 def _cuts(expected: str, actual: str) -> Iterator[tuple[int, int]]:
     """The offsets in both texts at which sections meet, with the start and the end."""
     (left, at), (right, other_at) = _words(expected), _words(actual)
+
+    def is_safe(cut: int, shift: int) -> bool:
+        """Amid the very same characters or plain words, so that no rule loses its context."""
+        start, end = cut - _MARGIN, cut + _MARGIN
+        same = (
+            expected[at[start] : at[end]] == actual[other_at[start + shift] : other_at[end + shift]]
+        )
+        return same or "".join(left[start:end]).isalpha()
+
     yield 0, 0
     i = j = last = other_last = 0
     for hunk in (*hunks(left, right), Hunk(len(left), len(left), len(right), len(right))):
         shift = j - i
-        first = max(i + _MARGIN, max(last, other_last - shift) + _SECTION)
+        cut = max(i + _MARGIN, max(last, other_last - shift) + _SECTION)
         stop = min(hunk.left_start - _MARGIN, min(len(left), len(right) - shift) - _SECTION)
-        for last in range(first, stop + 1, _SECTION):
-            other_last = last + shift
-            yield at[last], other_at[other_last]
+        while cut <= stop:
+            if is_safe(cut, shift):
+                last, other_last = cut, cut + shift
+                yield at[last], other_at[other_last]
+            cut = max(cut + 1, last + _SECTION)
         i, j = hunk.left_end, hunk.right_end
     yield len(expected), len(actual)
 

@@ -7,7 +7,7 @@ from evaltui.scoring.text import pipeline, similarity
 from evaltui.scoring.text.identifiers import compare_identifiers
 from evaltui.scoring.text.names import compare_names
 from evaltui.scoring.text.rewrite import TextPair
-from evaltui.scoring.text.sections import WHOLE_UP_TO, judge_in_sections
+from evaltui.scoring.text.sections import is_very_long, judge_in_sections
 from evaltui.scoring.text.tokens import Token, interval_ends, tokenize
 from evaltui.scoring.text.typography import typography_alone
 from evaltui.scoring.text.whole import compare_whole
@@ -37,8 +37,7 @@ _MAX_REASONS = 4
 
 
 def judge_text(expected: str, actual: str, rule: FieldRule) -> Judgement:
-    is_long = max(len(expected), len(actual)) > WHOLE_UP_TO
-    if is_long and not typography_alone(expected, actual):
+    if is_very_long(expected, actual) and not typography_alone(expected, actual):
         judgement = judge_in_sections(expected, actual, rule, _judge)
     else:
         judgement = _judge(expected, actual, rule)
@@ -104,7 +103,7 @@ def _may_respell(expected: str, actual: str, findings: list[Finding], rule: Fiel
         any(finding.reason in _REGROUPED for finding in findings)
         or (rule.is_identifier and expected.translate(_ZEROS) == actual.translate(_ZEROS))
         or (all(ends) and ends[0] != ends[1])
-        or max(len(expected), len(actual)) > WHOLE_UP_TO  # a section with nowhere to cut
+        or is_very_long(expected, actual)  # a section with nowhere to cut
     )
 
 

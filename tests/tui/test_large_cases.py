@@ -1,0 +1,87 @@
+import json
+import threading
+
+import pytest
+from driving import drive
+
+from evaltui.sources import project
+
+WIDE = {f"k{n}": f"entry {n} " + "of many words " * (n % 7) for n in range(600)}
+WRONG = {key: text.replace("entry ", "entry 9") for key, text in WIDE.items()}
+
+
+@pytest.fixture
+def wide(folder):
+    truth = {"c/x": WIDE, "c/y": WIDE, "c/z": 1}
+    return folder.truth(truth).run("a", truth).run("b", {"c/x": WRONG, "c/y": WRONG, "c/z": 2})
+
+
+@pytest.fixture
+def scored(monkeypatch):
+    """The cases in the order in which they were scored. Clearing `go` holds up a large one."""
+
+    class Log(list):
+        go = threading.Event()
+
+    def compare_case(key, expected, *rest):
+        assert expected == 1 or log.go.wait(60)
+        log.append(key.case)
+        return original(key, expected, *rest)
+
+    log, original = Log(), project.compare_case
+    log.go.set()
+    monkeypatch.setattr(project, "compare_case", compare_case)
+    return log
+
+
+def test_a_large_case_is_scored_once_and_decided_whole(wide, scored):
+    @drive(wide, (160, 45))
+    async def _(screen):
+        await screen.press("r", "k", "j")
+        assert "expected: c/y" in screen.text
+        assert ("reviewed 1/3" in screen.text, sorted(scored)) == (True, ["x", "y", "z"])
+
+    lines = (wide.root / "evaltui-review.jsonl").read_text().splitlines()
+    assert sorted(json.loads(line)["path"] for line in lines) == sorted(f"/{key}" for key in WIDE)
+    assert [case["decision"] for case in wide.compare()["cases"]] == ["real", None, None]
+
+
+def test_keys_answer_while_a_correction_rescores_that_case_alone(wide, scored):
+    @drive(wide, (160, 45))
+    async def _(screen):
+        scored.clear()
+        scored.go.clear()
+        await screen.pilot.press("a", "r")
+        assert "still being scored" in screen.text
+        await screen.press("G")
+        assert "expected: c/z" in screen.text
+        scored.go.set()
+        await screen.sees("(+598)")
+        await screen.press("g")
+        assert screen.text.count('"entry 90 "') == 2
+        assert [name for name in scored if name != "z"] == ["x"]
+        await screen.press("w")
+        await screen.sees('/k0: "entry 0 " -> "entry 90 "')
+        await screen.press("w", "u", "u")
+        await screen.until(lambda: screen.text.count("(+599)") == 2)
+
+    assert json.loads((wide.root / "ground_truth/c/x.json").read_text()) == WIDE
+
+
+def test_rows_that_are_wrapped_late_never_shift_the_view(wide):
+    def diff(screen):
+        return [line.partition("│")[2][:-1] for line in screen.lines if "│" in line]
+
+    @drive(wide)
+    async def _(screen):
+        await screen.press("enter", "G")
+        assert diff(screen)[-1].strip() == "}"
+        step = len(diff(screen)) // 3
+        for _ in range(12):
+            before = diff(screen)
+            await screen.press("K")
+            assert diff(screen)[step:] == before[:-step]
+        await screen.pilot.click("#diff", offset=(79, 0))
+        await screen.sees('"k0"')
+        await screen.pilot.click("#diff", offset=(79, len(diff(screen)) - 1))
+        await screen.sees('"k599"')
