@@ -5,8 +5,9 @@ Usage: python benchmarks/run.py [headless] [screen] [values]
 
 import compileall
 import json
-import os
 import random
+import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,7 @@ from workload import Inventor, write_workload
 import evaltui
 
 EVALTUI = [sys.executable, "-m", "evaltui", "compare", "runs/a", "runs/b"]
+AS_JSON = [*EVALTUI, "--format", "json"]
 SCRATCH = tempfile.TemporaryDirectory()
 
 
@@ -39,14 +41,30 @@ def one_case(name: str, expected: object, actual: object, cases: int = 1) -> Pat
     return folder
 
 
-def measure(command: list[str], folder: Path) -> tuple[float, float]:
-    """Seconds, and the peak megabytes of the largest process."""
+def measure(command: list[str], folder: Path) -> float:
     started = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    assert status == 0, command
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+    return time.perf_counter() - started
+
+
+def megabytes(pid: int) -> float:
+    """Of a process and its workers together, with each shared page counted once."""
+    try:
+        own = re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())
+        workers = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except OSError:  # it has just ended
+        return 0.0
+    return (int(own[1]) / 1024 if own else 0.0) + sum(megabytes(int(one)) for one in workers)
+
+
+def peak_memory(command: list[str], folder: Path) -> float:
+    """In a run of its own, since watching takes time."""
+    peak = 0.0
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, megabytes(process.pid))
+            time.sleep(0.05)
+    return peak
 
 
 def rival(name: str) -> list[str]:
@@ -59,21 +77,21 @@ def show(what: str, figure: str) -> None:
 
 def headless() -> None:
     seconds = {}
-    for cases, changed, rounds in ((10_000, 0.1, 5), (100_000, 0.1, 2), (10_000, 1.0, 2)):
+    for cases, changed, rounds in ((10_000, 0.1, 7), (100_000, 0.1, 3), (10_000, 1.0, 3)):
         folder = workload(cases, changed)
         # Taking turns, so that both feel the same load; the best of each counts.
-        turns = [
-            (measure(rival("floor"), folder), measure([*EVALTUI, "--format", "json"], folder))
-            for _ in range(rounds)
-        ]
-        (floor, _), (own, memory) = map(min, zip(*turns, strict=True))
+        turns = [(measure(rival("floor"), folder), measure(AS_JSON, folder)) for _ in range(rounds)]
+        floor, own = map(min, zip(*turns, strict=True))
         seconds[cases, changed] = own
-        figure = f"{own / floor:.1f} x the floor ({own:.1f} s, {memory:.0f} MB)"
-        show(f"{cases:,} cases, {changed:.0%} changed", figure)
+        show(
+            f"{cases:,} cases, {changed:.0%} changed",
+            f"{own / floor:.1f} x the floor ({own:.1f} s)",
+        )
     base = seconds[10_000, 0.1]
     show("ten times the cases", f"{seconds[100_000, 0.1] / base:.1f} x the time")
+    show("peak memory, 100,000 cases", f"{peak_memory(AS_JSON, workload(100_000, 0.1)):.0f} MB")
     for name in ("autoevals", "deepdiff"):
-        show(name, f"{measure(rival(name), workload(10_000, 0.1))[0] / base:.1f} x slower")
+        show(name, f"{measure(rival(name), workload(10_000, 0.1)) / base:.1f} x slower")
 
 
 def first_frame(command: list[str], text: str) -> float:
@@ -87,18 +105,16 @@ def screen() -> None:
     turns = [(first_frame(EMPTY_APP, "ready"), first_frame(EVALTUI, "q quits")) for _ in range(7)]
     empty, own = map(min, zip(*turns, strict=True))
     show("first frame, 100,000 cases", f"{own / empty:.2f} x an empty app ({own:.2f} s)")
-    terminal = Terminal(EMPTY_APP, Path())
-    terminal.wait_for("ready")
-    base = terminal.key("j", 30)
-    terminal.close()
-    keys = {f"k{n}": n for n in range(5_000)}
-    long_diff = one_case("long", keys, {key: -n for key, n in keys.items()}, cases=20)
+    yardstick = Terminal(EMPTY_APP, Path())
+    yardstick.wait_for("ready")
+    keys = {f"k{n}": n + 1 for n in range(5_000)}
+    long_diff = one_case("long", keys, {key: -n for key, n in keys.items()}, cases=40)
     for name, folder in (
         ("100,000 cases", workload(100_000, 0.1)),
         ("5,000-line diffs", long_diff),
     ):
         terminal = Terminal(EVALTUI, folder)
-        terminal.wait_for("exact")
+        show(f"loaded, {name}", f"{terminal.wait_for('exact'):.0f} s")
         time.sleep(3)
         for action, pane, key in (
             ("scroll", "l", "j"),
@@ -106,17 +122,27 @@ def screen() -> None:
             ("decision", "h", "r"),
         ):
             terminal.key(pane, 1)
-            seconds = terminal.key(key, 7)
-            show(f"{action}, {name}", f"{seconds / base:.1f} x a key ({1000 * seconds:.0f} ms)")
+            turns = [(yardstick.key("j", 1), terminal.key(key, 1)) for _ in range(15)]
+            base, own = map(statistics.median, zip(*turns, strict=True))
+            show(f"{action}, {name}", f"{own / base:.1f} x a key ({1000 * own:.0f} ms)")
         terminal.close()
+    yardstick.close()
 
 
 def values() -> None:
     inventor = Inventor(0)
 
-    def text(size: int) -> tuple[object, object]:
-        words = inventor.text(size * 28)
-        return words, f"{words[: len(words) // 2]} not {words[len(words) // 2 :]}"
+    def prose(size: int) -> str:
+        return " ".join(
+            f"{inventor.passage()} It was “{n}” in 2021." for n in range(size * 7 // 10)
+        )
+
+    def one_word(size: int) -> tuple[object, object]:
+        text = prose(size)
+        return text, f"{text[: len(text) // 2]} not {text[len(text) // 2 :]}"
+
+    def every_word(size: int) -> tuple[object, object]:
+        return prose(size), prose(size)
 
     def objects(size: int) -> tuple[object, object]:
         items = [{"id": n, "name": inventor.text(2), "note": inventor.text(8)} for n in range(size)]
@@ -127,15 +153,20 @@ def values() -> None:
         return tuple({f"k{n}": inventor.text(3) for n in range(2 * size)} for _ in "ab")
 
     for name, build in (
-        ("a 1 MB string", text),
+        ("a 1 MB string, one word changed", one_word),
+        ("a 1 MB string, all changed", every_word),
         ("5,000 changed objects", objects),
         ("10,000 changed keys", keys),
     ):
-        half, whole = (
-            measure([*EVALTUI, "--format", "json"], one_case(f"{name}{size}", *build(size)))[0]
-            for size in (2_500, 5_000)
-        )
-        show(name, f"{whole:.1f} s, {whole / half:.1f} x the time of half the size")
+        folders = [one_case(f"{name}{size}", *build(size)) for size in (2_500, 5_000)]
+        turns = [[measure(AS_JSON, folder) for folder in folders] for _ in range(2)]
+        half, whole = map(min, zip(*turns, strict=True))
+        terminal = Terminal(EVALTUI, folders[1])
+        terminal.wait_for("reviewed")
+        slowest, shown = terminal.slowest_answer("lh", until="(exact 0,")
+        terminal.close()
+        figure = f"{whole:.1f} s, {whole / half:.1f} x half the size"
+        show(name, f"{figure} | {shown:.1f} s | {1000 * slowest:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 Run alone, it is the yardstick: an empty Textual app with an empty Line API list.
 """
 
+import itertools
 import os
 import pty
 import select
@@ -20,6 +21,7 @@ class Terminal:
     def __init__(self, command: list[str], folder: Path) -> None:
         self._master, slave = pty.openpty()
         settings = {"TERM": "xterm-256color", "COLUMNS": "160", "LINES": "45"}
+        self._seen = b""
         self._started = time.perf_counter()
         self._process = subprocess.Popen(
             command, cwd=folder, stdin=slave, stdout=slave, stderr=slave, env=os.environ | settings
@@ -28,9 +30,8 @@ class Terminal:
 
     def wait_for(self, text: str) -> float:
         """Seconds since the start."""
-        seen = b""
-        while text.encode() not in seen:
-            seen = seen[-100:] + os.read(self._master, 1 << 16)
+        while text.encode() not in self._seen:
+            self._seen += os.read(self._master, 1 << 16)
         return time.perf_counter() - self._started
 
     def settle(self) -> float:
@@ -51,6 +52,20 @@ class Terminal:
             select.select([self._master], [], [], 60)
             samples.append(self.settle() - pressed)
         return statistics.median(samples)
+
+    def slowest_answer(self, keys: str, until: str) -> tuple[float, float]:
+        """Press keys in turn until a text is drawn. The longest wait, and the time in all."""
+        slowest = 0.0
+        for key in itertools.cycle(keys):
+            pressed = time.perf_counter()
+            os.write(self._master, key.encode())
+            select.select([self._master], [], [], 60)
+            slowest = max(slowest, time.perf_counter() - pressed)
+            while select.select([self._master], [], [], 0.05)[0]:
+                self._seen += os.read(self._master, 1 << 16)
+            if until.encode() in self._seen:
+                break
+        return slowest, time.perf_counter() - self._started
 
     def close(self) -> None:
         self._process.kill()

@@ -27,11 +27,16 @@ _LONG = 3_000  # characters
 _CONTEXT = 6  # words kept on each side of a fold
 _WORD = re.compile(rf"[^ {UNSPACED}]{{1,40}} *|[{UNSPACED}]{{1,2}} *| +")
 _HIGHLIGHTED = re.compile(b"[%c-%c]+" % (Look.NOISE, Look.REAL))
-_UNSEEN = re.compile(rf"{HIDDEN.pattern}|[^\S ]|[\u0300-\u036f]|  +|^ | \Z")
+# Hidden characters, unusual spaces and combining accents. It is searched far faster on its own.
+_ODD = re.compile(HIDDEN.pattern[:-1] + "\xa0\u1680\u2000-\u200a\u202f\u205f\u3000\u0300-\u036f]")
+_UNSEEN = re.compile(rf"{_ODD.pattern}|  +|^ | \Z")
 
 
 def revealed(cell: Marked, *, accents: bool = False) -> Marked:
     """Hidden characters become escapes. So do odd spaces, where they are the difference."""
+    text = cell.text
+    if not (_ODD.search(text) or "  " in text or " " in (text[:1], text[-1:])):
+        return cell
     parts, done = [], 0
     for match in _UNSEEN.finditer(cell.text):
         text, (start, end) = match[0], match.span()
@@ -154,7 +159,7 @@ def _level(left: Marked, right: Marked, fold: bool) -> list[Pair]:
 
 def _words(cell: Marked, side: str) -> tuple[list[str], list[int]]:
     """The words and their offsets. A highlighted word is made unlike any on the other side."""
-    words = _WORD.findall(cell.text)
+    words = [word[0] for word in _WORD.finditer(cell.text)]  # findall would hold up the screen
     offsets = list(accumulate(map(len, words), initial=0))
     for run in _HIGHLIGHTED.finditer(cell.looks):
         for n in range(bisect_right(offsets, run.start()) - 1, bisect_left(offsets, run.end())):

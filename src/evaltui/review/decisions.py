@@ -5,12 +5,13 @@ from functools import cached_property
 
 from evaltui.comparison.causes import whole_case_reason
 from evaltui.comparison.results import NEEDS_DECISION, WHOLE_CASE, CaseResult, FieldChange
-from evaltui.review.journal import MARKS, Event, Journal, Target
+from evaltui.review.events import MARKS, Event, Target, Targets
+from evaltui.review.journal import Journal
 
 
-def targets_of(case: CaseResult, fields: Iterable[FieldChange], whole: bool) -> dict[Target, str]:
+def targets_of(case: CaseResult, fields: Iterable[FieldChange], whole: bool) -> Targets:
     """What can be decided, with its reason: moved fields, and a case that failed or is missing."""
-    found: dict[Target, str] = {}
+    found = Targets()
     if whole and case.fingerprint:
         found[WHOLE_CASE, case.fingerprint] = whole_case_reason(case)
     found.update({(f.key, f.fingerprint): ", ".join(f.reasons) for f in fields if f.fingerprint})
@@ -41,7 +42,7 @@ class CaseDecisions:
                 self.__dict__.pop(name, None)
 
     @cached_property
-    def targets(self) -> dict[Target, str]:
+    def targets(self) -> Targets:
         return targets_of(self.case, self.case.fields, whole=True)
 
     @cached_property
@@ -55,7 +56,7 @@ class CaseDecisions:
 
     def prepare(self) -> None:
         """Work out what a decision will need. Any thread may call this."""
-        _ = self._required
+        _ = self._required, self.targets.encoded
 
     def _latest(self, targets: Set[Target]) -> tuple[list[Event], Set[Target]]:
         """The events that have the last word on any of these, and the ones left undecided."""
@@ -66,11 +67,11 @@ class CaseDecisions:
                 targets = frozenset(targets) - event["targets"]
         return events, targets
 
-    def undecided(self) -> dict[Target, str]:
+    def undecided(self) -> Targets:
         if not self._events:
             return self.targets
         _, left = self._latest(self.targets.keys())
-        return {target: why for target, why in self.targets.items() if target in left}
+        return Targets({target: why for target, why in self.targets.items() if target in left})
 
     def mark_of_all(self, targets: Set[Target]) -> str | None:
         events, left = self._latest(targets)

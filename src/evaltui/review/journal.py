@@ -1,8 +1,6 @@
 """evaltui-review.jsonl: append-only, one event a line. No event depends on the order of lines."""
 
-import json
 import os
-import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,53 +8,24 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from evaltui.model import own_json
 from evaltui.model.errors import InputError
 from evaltui.model.records import CaseKey
+from evaltui.review.events import (
+    EVENT_START,
+    VERSION,
+    Event,
+    Targets,
+    case_of,
+    decision_lines,
+    read_event,
+)
 from evaltui.sources.durable import append_lines, locked
 
 FILE_NAME = "evaltui-review.jsonl"
-VERSION = 1
-MARKS = ("noise", "waived", "real")  # gravest last
-
-Event = dict[str, Any]
-# What a decision is on: a field's path, and the fingerprints of its expected and actual values.
-Target = tuple[str, tuple[str, str]]
-_CASE: dict[str, type] = {"check": str, "case": str}
-_REQUIRED: dict[str, dict[str, type]] = {
-    "decision": {**_CASE, "path": str, "as": str, "expected": str, "actual": str},
-    "comment": {**_CASE, "note": str},
-    "correction": {**_CASE, "op": str, "path": str, "after": str, "base": str},
-    "discard": {**_CASE, "corrections": list},
-    "write": {**_CASE, "corrections": list, "offset": int, "before": str, "after": str,
-              "base": str, "result": str},
-    "written": _CASE,
-    "undo": {"of": str},
-    "redo": {"of": str},
-    "keep": {"of": str},  # a write that could not be undone, and that undo now steps over
-}  # fmt: skip
 _SHARED_BY_DECISIONS = ("type", "action", "at", "as", "by", "note")
-_EVENT_START = re.compile(rb'\{"type":"(?:decision|comment|correction)"')
 _MERGE_MARKERS = (b"<<<<<<<", b"=======", b">>>>>>>", b"|||||||")
-
-
-def case_of(event: Event) -> CaseKey:
-    return CaseKey(event["check"], event["case"])
-
-
-def _decision_lines(key: CaseKey, reasons: Mapping[Target, str], shared: Event) -> bytes:
-    """The fields are encoded in one call, and what their lines share is spliced in between."""
-    fields = [
-        {"path": path, "reason": reason, "expected": expected, "actual": actual}
-        for (path, (expected, actual)), reason in reasons.items()
-    ]
-    head = own_json.dumps_exactly({"type": "decision", **key._asdict()})[:-1] + b","
-    tail = b"," + own_json.dumps_exactly(shared)[1:] + b"\n"
-    # No string can hold this, since a quote inside one is escaped.
-    body = own_json.dumps_exactly(fields)[2:-2].replace(b'},{"path":', tail + head + b'"path":')
-    return head + body + tail
 
 
 class Journal:
@@ -94,9 +63,11 @@ class Journal:
             self.revision += 1
         for number, line in enumerate(lines, 1):
             if line and line not in self._seen and not line.startswith(_MERGE_MARKERS):
-                if event := self._parse(line, f"{self.path}:{number}"):
+                if event := read_event(line, where := f"{self.path}:{number}"):
                     self._take_line(event)
                     self.revision += 1
+                else:
+                    self.warnings.append(f"{where}: this line is torn or damaged, and was skipped")
                 self._seen.add(line)
 
     def _state_now(self) -> tuple[int, ...]:
@@ -105,24 +76,6 @@ class Journal:
         except FileNotFoundError:
             return ()
         return status.st_ino, status.st_size, status.st_mtime_ns
-
-    def _parse(self, line: bytes, where: str) -> Event | None:
-        if b"\x00" in line.strip(b"\x00"):
-            raise InputError("not UTF-8 text", "Save the review file as UTF-8.", where)
-        try:
-            event = json.loads(line.decode())
-        except (ValueError, RecursionError):
-            event = None
-        version = event.get("version") if isinstance(event, dict) else None
-        if type(version) is int and version > VERSION:
-            raise InputError("written by a newer evaltui", "Upgrade evaltui.", where)
-        if version and (required := _REQUIRED.get(str(event.get("type")))):
-            wanted = {"at": str, "by": str, "action": str, **required}
-            is_whole = all(type(event.get(key)) is kind for key, kind in wanted.items())
-            if is_whole and event.get("as", "real") in MARKS:
-                return dict(event)
-        self.warnings.append(f"{where}: this line is torn or damaged, and was skipped")
-        return None
 
     def _take_line(self, event: Event) -> None:
         if event["type"] == "decision":
@@ -165,7 +118,7 @@ class Journal:
     def _refuse_another_file(self) -> None:
         """A slip in --review must not add lines to a run or a truth file."""
         with self.path.open("rb") as file:
-            if not _EVENT_START.match(file.read(100)):
+            if not EVENT_START.match(file.read(100)):
                 raise InputError("this is not a review file", "Check --review.", str(self.path))
 
     def append(self, events: list[Event], action: str | None = None) -> str:
@@ -176,12 +129,12 @@ class Journal:
             self._take(event | stamp)
         return str(stamp["action"])
 
-    def append_decisions(self, cases: Mapping[CaseKey, Mapping[Target, str]], facts: Event) -> None:
-        """Like `append`. Each target comes with its reason, and `facts` holds for all of them."""
+    def append_decisions(self, cases: Mapping[CaseKey, Targets], facts: Event) -> None:
+        """Like `append`. `facts` holds for all of them."""
         shared = facts | self._stamp_for(None)
-        self._write(b"".join(_decision_lines(key, own, shared) for key, own in cases.items()))
-        for key, reasons in cases.items():
-            self._take({"type": "decision", **key._asdict(), "targets": set(reasons), **shared})
+        self._write(b"".join(decision_lines(key, own, shared) for key, own in cases.items()))
+        for key, targets in cases.items():
+            self._take({"type": "decision", **key._asdict(), "targets": set(targets), **shared})
 
     def _stamp_for(self, action: str | None) -> Event:
         action = action or secrets.token_hex(6)

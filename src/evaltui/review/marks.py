@@ -9,9 +9,8 @@ from evaltui.comparison.results import NEEDS_DECISION, CaseResult, FieldChange
 from evaltui.model.errors import InputError
 from evaltui.model.records import CaseKey
 from evaltui.review.decisions import CaseDecisions, gravest, targets_of
-from evaltui.review.journal import Journal, Target
-
-_Targets = dict[CaseKey, dict[Target, str]]
+from evaltui.review.events import Targets
+from evaltui.review.journal import Journal
 
 
 class Marks:
@@ -58,14 +57,14 @@ class Marks:
             {case.key: decisions.undecided() if is_partial else decisions.targets}, mark, note
         )
 
-    def cause_targets(self, cause: Cause, only: CaseKey | None = None) -> _Targets:
+    def cause_targets(self, cause: Cause, only: CaseKey | None = None) -> dict[CaseKey, Targets]:
         found = {}
         for key in cause.members if only is None else [only]:
             case, fields = self._outcome.cases[key], cause.members[key]
             # A correction may have rescored the case since the cause was listed.
             current = self.of(case, keep=True).targets
             if own := {t: current[t] for t in targets_of(case, fields, not fields) if t in current}:
-                found[key] = own
+                found[key] = Targets(own)
         return found
 
     def of_cause(self, cause: Cause, only: CaseKey | None = None) -> str | None:
@@ -91,7 +90,7 @@ class Marks:
             raise InputError("these fields no longer move, so there is nothing to decide")
         self._log(found, mark, "")
 
-    def _log(self, found: _Targets, mark: str, note: str) -> None:
+    def _log(self, found: dict[CaseKey, Targets], mark: str, note: str) -> None:
         facts = {"as": mark, "run": self._run} | ({"note": note} if note else {})
         with self._journal.editing():
             self._journal.append_decisions(found, facts)

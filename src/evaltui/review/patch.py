@@ -5,7 +5,7 @@ import re
 from difflib import unified_diff
 from pathlib import Path
 
-from evaltui.review.corrections import Pending
+from evaltui.review.pending import Pending
 from evaltui.sources.files import nearest
 
 

@@ -15,11 +15,13 @@ from evaltui.model.errors import InputError
 from evaltui.model.options import Options
 from evaltui.model.records import CaseKey
 from evaltui.model.values import ABSENT
-from evaltui.review.corrections import Corrections, Pending
+from evaltui.review.corrections import Corrections
 from evaltui.review.edits import Edit
-from evaltui.review.journal import FILE_NAME, Event, Journal, case_of
+from evaltui.review.events import Event, case_of
+from evaltui.review.journal import FILE_NAME, Journal
 from evaltui.review.large_cases import LargeCases
 from evaltui.review.marks import Marks
+from evaltui.review.pending import Pending
 from evaltui.review.undoing import redo_latest, undo_latest
 from evaltui.scoring.leaves import LeafJudge
 from evaltui.sources import audit

@@ -2,7 +2,8 @@
 
 from evaltui.model.errors import InputError
 from evaltui.review.corrections import Corrections
-from evaltui.review.journal import Event, Journal
+from evaltui.review.events import Event
+from evaltui.review.journal import Journal
 
 
 def undo_latest(journal: Journal, corrections: Corrections) -> list[Event]:

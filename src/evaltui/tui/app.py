@@ -1,6 +1,7 @@
 """The review app. It imports little, so that its first frame comes before the runs are read."""
 
 import gc
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -51,6 +52,9 @@ class ReviewApp(BaseApp):
         return self._loading
 
     def on_ready(self) -> None:
+        sys.setswitchinterval(0.001)  # a key waits this long for a busy thread, many times over
+        gc.set_threshold(50_000)  # or drawing one large case would set off a hundred collections
+
         def progress(done: int, total: int) -> None:
             self.hand_over(self._loading.label.update, f"{progress_text(done, total)}\nq quits")
 

@@ -112,7 +112,8 @@ class CasePane(Vertical):
 
         if wish.key and wish.key in self._review.large and not drawings.is_ready(wish):
             self._notice = "scoring this case…"
-            self._app.in_background(work, arrive, failed, _PATIENCE)
+            if self.diff.size.width:  # else it is asked for again, once its width is known
+                self._app.in_background(work, arrive, failed, _PATIENCE)
         elif wish.key:
             try:
                 arrive(drawings.of(wish))

@@ -68,7 +68,7 @@ def _look(finding: Finding, judgement: Judgement) -> Look:
 
 def _quiet_differences(expected: str, actual: str) -> tuple[Marked, Marked]:
     sides = (Marked(expected, bytearray(len(expected))), Marked(actual, bytearray(len(actual))))
-    pieces = [_PIECE.findall(text) for text in (expected, actual)]
+    pieces = [[piece[0] for piece in _PIECE.finditer(text)] for text in (expected, actual)]
     offsets = [list(accumulate(map(len, own), initial=0)) for own in pieces]
     for hunk in hunks(*pieces):
         for side, at, (first, last) in zip(sides, offsets, (hunk[:2], hunk[2:]), strict=True):

@@ -75,7 +75,7 @@ def _cuts(expected: str, actual: str) -> Iterator[tuple[int, int]]:
 
 def _words(text: str) -> tuple[list[str], list[int]]:
     """Each word without its typography, and where the space before it starts."""
-    words = _WORD.findall(plain_marks(text))
+    words = [word[0] for word in _WORD.finditer(plain_marks(text))]
     offsets = list(accumulate(map(len, words), initial=0))
     return [word.lstrip().casefold() for word in words], offsets
 
