@@ -133,7 +133,7 @@ def history(folder: Path, options: Options, case: str | None, form: str | None) 
 
     form = choose_format(form or ("text" if case else None))
     with progress_bar("scoring runs") as progress:
-        found = read_history(folder, options, progress)
+        found = read_history(folder, options, progress, may_fork=True)
     warn(found.warnings)
     if form == "tui":
         from evaltui.cli.screen import show_history

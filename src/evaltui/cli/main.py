@@ -1,5 +1,6 @@
 """The entry point, and how every command ends."""
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -14,6 +15,7 @@ CLOSED_PIPE = 141
 
 
 def main() -> NoReturn:
+    gc.set_threshold(50_000)  # or one large case would set off a hundred collections
     sys.exit(_run())
 
 

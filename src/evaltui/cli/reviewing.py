@@ -1,14 +1,27 @@
 """mark, correct and corrections: the screen's triage, for scripts."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from evaltui.cli.comparing import load
 from evaltui.cli.options import project_options, two_runs
 from evaltui.cli.output import say, warn, write
 from evaltui.model.display import count, visible
 from evaltui.model.options import Options
 
+if TYPE_CHECKING:
+    from evaltui.review.session import Review
+
 _CASE = click.argument("name", metavar="CHECK/CASE")
+
+
+def _open(a: str, b: str, options: Options, *names: str, with_pending: bool = False) -> "Review":
+    """Only the named cases are scored."""
+    from evaltui.review.session import open_review
+
+    review = open_review(a, b, options, with_pending=with_pending, only=names)
+    warn(review.warnings)
+    return review
 
 
 @click.command()
@@ -24,10 +37,8 @@ _CASE = click.argument("name", metavar="CHECK/CASE")
 @project_options
 def mark(a: str, b: str, name: str, options: Options, word: str, note: str) -> None:
     """Decide a moved case."""
-    from evaltui.review.session import open_review
 
-    review = open_review(a, b, options, only=name)
-    warn(review.warnings)
+    review = _open(a, b, options, name)
     (case,) = review.outcome.cases.values()
     review.marks.decide(case, word, note)
     say(f"Marked {case.key} {word} in {review.journal.path}")
@@ -77,12 +88,10 @@ def correct(
     from evaltui.reports.changes import correction_preview
     from evaltui.reports.phrases import FIRST_FILE
     from evaltui.review.requests import requested_edit
-    from evaltui.review.session import open_review
 
     if (take is not None) + (value is not None) + delete != 1:
         raise click.UsageError("give exactly one of --take, --value and --delete")
-    review = open_review(a, b, options, with_pending=True, only=name)
-    warn(review.warnings)
+    review = _open(a, b, options, name, with_pending=True)
     (key,) = review.outcome.cases
     detail = review.detail(key)
     review.correct(detail, requested_edit(detail, pointer, side, take, value))
@@ -112,7 +121,7 @@ def corrections(a: str, b: str, options: Options, action: str | None) -> None:
     from evaltui.reports.changes import correction_preview
     from evaltui.review.patch import make_patch
 
-    review = load(a, b, options)
+    review = _open(a, b, options)
     if action == "write":
         say(f"Wrote {count(len(review.write()), 'truth file')}.")
     elif action == "discard":
@@ -131,7 +140,7 @@ def corrections(a: str, b: str, options: Options, action: str | None) -> None:
 @project_options
 def undo(a: str, b: str, options: Options, redo: bool) -> None:
     """Take back your latest decision, correction or write."""
-    review = load(a, b, options)
+    review = _open(a, b, options)
     say(f"Redid {review.redo()[0]}" if redo else f"Undid {review.undo()[0]}")
 
 

@@ -43,9 +43,12 @@ def attempt(
 ) -> Attempt:
     """`doubts` are reasons to look at the output whatever it says."""
     first = _against(expected, record, profile, judge, doubts)
-    if not (record.also_accepted and equal(expected, record.expected)):
+    if not record.also_accepted:
         return first
-    others = (_against(other, record, profile, judge, doubts) for other in record.also_accepted)
+    accepted = (record.expected, *record.also_accepted)
+    if not any(equal(expected, other) for other in accepted):  # a truth file has overruled them
+        return first
+    others = (_against(other, record, profile, judge, doubts) for other in accepted)
     return min(first, *others, key=_shortfall)
 
 

@@ -1,7 +1,7 @@
 """Paired statistics for a set of cases: a check, a tag, or everything."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -16,7 +16,6 @@ from evaltui.model.display import count
 from evaltui.scoring.verdicts import ZERO, Scores
 
 MAX_TAGS = 50
-Spread = Callable[[Callable[[int], "Paired"], range], Iterable["Paired"]]
 Prevalence = Callable[[str, str], float | None]
 
 
@@ -83,19 +82,10 @@ class Statistics:
     checks: dict[str, Paired]
 
 
-def measure(outcome: Outcome, prevalence: Prevalence, spread: Spread = map) -> Statistics:
-    """`spread` maps a function over the checks, perhaps on several cores."""
-    checks = outcome.checks
-
-    def figures(index: int) -> Paired:
-        if index < 0:
-            return _with_tags(
-                [c for check in outcome.by_check.values() for c in check.scored], None
-            )
-        return _with_tags(checks[index].scored, partial(prevalence, checks[index].name))
-
-    overall, *each = spread(figures, range(-1, len(checks)))
-    return Statistics(overall, {check.name: own for check, own in zip(checks, each, strict=True)})
+def measure(outcome: Outcome, prevalence: Prevalence) -> Statistics:
+    every = [case for check in outcome.by_check.values() for case in check.scored]
+    checks = {c.name: _with_tags(c.scored, partial(prevalence, c.name)) for c in outcome.checks}
+    return Statistics(_with_tags(every, None), checks)
 
 
 def _with_tags(

@@ -1,6 +1,6 @@
 """A comparison under review. The screen and the commands both act through this."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -40,9 +40,9 @@ def open_review(
     with_pending: bool = False,
     progress: Progress | None = None,
     may_fork: bool = False,
-    only: str | None = None,
+    only: Sequence[str] | None = None,
 ) -> "Review":
-    """`only` names one case, to spare scoring the rest."""
+    """`only` names the cases that are needed, to spare scoring the rest."""
     project = open_project(a, b, options)
     journal = Journal(options.review or project.truth.root.parent / FILE_NAME)
     large = LargeCases()
@@ -51,9 +51,10 @@ def open_review(
             progress, may_fork=may_fork, offer=large.offer if with_pending else None
         )
     else:
-        outcome = Outcome(
-            [large.get(key := project.find(only), lambda _: project.detail(key)).result]
-        )
+        details = [project.detail(project.find(name)) for name in only]
+        outcome = Outcome(detail.result for detail in details)
+        for detail in details:
+            large.offer(detail)
     return Review(project, outcome, journal, large, with_pending)
 
 
@@ -103,7 +104,7 @@ class Review:
     def statistics(self) -> "Statistics":
         from evaltui.comparison.statistics import measure  # numpy
 
-        return measure(self.outcome, self.project.prevalence, self.project.spread)
+        return measure(self.outcome, self.project.prevalence)
 
     def gate(self, policy: Policy) -> GateResult:
         return run_gate(self.outcome, policy, self.marks.excuses)

@@ -57,7 +57,11 @@ class History:
 
 
 def read_history(
-    folder: Path, options: Options, progress: Callable[[int, int], None] | None = None
+    folder: Path,
+    options: Options,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    may_fork: bool = False,
 ) -> History:
     runs = list_runs(folder)
     if not runs:
@@ -68,7 +72,7 @@ def read_history(
     for done, run in enumerate(runs, 1):
         try:
             project = open_project(str(previous or run), str(run), options)
-            outcome = project.compare()
+            outcome = project.compare(may_fork=may_fork)
         except InputError as error:  # one broken run should not hide the rest
             errors.append(error)
             history.warnings.append(f"{run.name} was left out: {error.where}: {error.cause}")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from evaltui.comparison.cases import CaseDetail, compare_case
 from evaltui.comparison.idle_rules import idle_list_setting, is_in_truth
@@ -25,7 +25,6 @@ from evaltui.sources.ids import as_id
 from evaltui.sources.runs import Run
 from evaltui.sources.truth import Truth
 
-Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
 _BATCH = 1_000  # large, as each worker must sample every check that it meets
 _READ_AHEAD = 50
@@ -46,7 +45,6 @@ class Project:
         self._by_check: dict[str, list[CaseKey]] = defaultdict(list)
         for key in self.keys:
             self._by_check[key.check].append(key)
-        self._forks = False
         self._share_layout = a.mapping == b.mapping
         self._profiles: dict[str, Profile] = {}
         self._with_files = sum(map(truth.has, self.keys))
@@ -126,12 +124,14 @@ class Project:
         offer: Callable[[CaseDetail], None] | None = None,
     ) -> Outcome:
         """`offer` is shown each case with its values. It is of no use in a forked worker."""
-        self._forks = may_fork and len(self.keys) >= _WORTH_FORKING and parallel.cores() > 1
+        forks = may_fork and len(self.keys) >= _WORTH_FORKING and parallel.cores() > 1
         results: list[CaseResult] = []
         disputed: list[CaseKey] = []
         unused = set(range(len(self.config.rules)))
-        starts = range(0, len(self.keys), _BATCH)
-        for batch in self.spread(partial(self._compare_batch, offer=offer), starts):
+        work, starts = partial(self._compare_batch, offer=offer), range(0, len(self.keys), _BATCH)
+        for batch in (
+            parallel.forked_map(work, starts, self._reopen) if forks else map(work, starts)
+        ):
             results += batch.results
             disputed += batch.disputed
             unused &= batch.unused_rules
@@ -141,10 +141,6 @@ class Project:
         found = chain(self._truth_warnings(outcome, disputed), self._rule_warnings(outcome, unused))
         self.warnings += [warning for warning in found if warning not in self.warnings]
         return outcome
-
-    def spread(self, work: Callable[[int], Result], items: range) -> Iterator[Result]:
-        """Like map, but on several cores if the comparison was large and was allowed to fork."""
-        return parallel.forked_map(work, items, self._reopen) if self._forks else map(work, items)
 
     def _reopen(self) -> None:
         self.a.reopen()

@@ -53,7 +53,6 @@ class ReviewApp(BaseApp):
 
     def on_ready(self) -> None:
         sys.setswitchinterval(0.001)  # a key waits this long for a busy thread, many times over
-        gc.set_threshold(50_000)  # or drawing one large case would set off a hundred collections
 
         def progress(done: int, total: int) -> None:
             self.hand_over(self._loading.label.update, f"{progress_text(done, total)}\nq quits")
