@@ -73,7 +73,7 @@ def test_a_correction_to_what_is_no_longer_there_is_refused(project):
 
 def test_a_faulty_rewrite_never_reaches_the_disk(project, monkeypatch):
     review = correct(project, "/n", source="b")
-    monkeypatch.setattr("evaltui.review.corrections.rewrite", lambda *_: '{"v": 1.2, "n": 2}')
+    monkeypatch.setattr("evaltui.review.pending.rewrite", lambda *_: '{"v": 1.2, "n": 2}')
     with pytest.raises(InputError, match="would change other values"):
         review.write()
     assert project.file.read_bytes() == TEXT.encode()
