@@ -91,10 +91,15 @@ def test_a_rule_that_matches_nothing_is_reported(folder):
     ("name", "content", "message"),
     [
         ("r.tsv", 'case\toutput\n1\t"Hi\n2\tb\n3\t5"\n', "r.tsv:2: a quote opens here .* line 4"),
+        (
+            "r.jsonl",
+            '{"model": "m"}\n{"id": 1, "output": 1}\n',
+            "r.jsonl:1: this row has no case id",
+        ),
         ("r.xlsx", "PK", "r.xlsx: this kind of file is not read"),
     ],
 )
-def test_a_sheet_that_cannot_be_read_whole_is_refused(folder, name, content, message):
+def test_a_file_that_cannot_be_read_whole_is_refused(folder, name, content, message):
     folder.a = folder.b = folder.write(name, content).name
     with pytest.raises(InputError, match=message):
         folder.compare()

@@ -118,20 +118,26 @@ def _change(a: list[Node], a_attempts: int, b: list[Node], b_attempts: int) -> S
         return Status.NOISE
     if len(a) == len(b) == 1 and equal(a[0].judged[1], b[0].judged[1]):
         return _SAME
+    return _compare_values(a, b)
+
+
+def _compare_values(a: list[Node], b: list[Node]) -> Status:
+    """For a field that is off in both runs, and as often."""
     # Repeats mostly give a few values many times.
     distinct = [list({repr(node.judged[1]): node for node in side}.values()) for side in (a, b)]
     values = [[node.judged[1] for node in side] for side in distinct]
-    unmatched = [
-        (node, others)
-        for side, others in zip(distinct, values[::-1], strict=True)
-        for node in side
-        if not any(equal(node.judged[1], other) for other in others)
-    ]
-    for node, others in unmatched:
-        is_off = node.judgement.verdict is not NOISE or (not node.scored and node.cause is not None)
-        if is_off and not any(_agree(other, node.judged[1], node) for other in others):
-            return Status.CHANGED
-    return Status.NOISE if unmatched else Status.SAME
+    change = _SAME
+    for side, others in zip(distinct, values[::-1], strict=True):
+        for node in side:
+            if any(equal(node.judged[1], other) for other in others):
+                continue
+            is_off = node.judgement.verdict is not NOISE or (
+                not node.scored and node.cause is not None
+            )
+            if is_off and not any(_agree(other, node.judged[1], node) for other in others):
+                return Status.CHANGED
+            change = Status.NOISE
+    return change
 
 
 def _side(node: Node | None, other: Node) -> FieldSide:

@@ -47,7 +47,7 @@ def choose_ids(surveys: list[Survey], truth: Truth) -> Mapping:
         if case != check and (fit := _fit(case, check, runs, repeats, surveys, truth))
     }
     if not fits:
-        named = sorted((r, k) for k in cases if (r := rank_name(k, "case")) is not None and r < 4)
+        named = sorted((r, k) for k in shared if (r := rank_name(k, "case")) is not None and r < 4)
         if "case" in settled or named:  # reading on reports the duplicate or the missing id
             return {"case": settled.get("case") or named[0][1], **settled}
         raise first.unclear("case", [])

@@ -24,7 +24,7 @@ def _openai(row: Json) -> _Reply:
     """Chat completions, the older completions, or the Responses API."""
     body = dig(row, "response", "body")
     error = row.get("error") or dig(body, "error")
-    if not error and (status := dig(row, "response", "status_code")) != 200:
+    if not error and (status := str(dig(row, "response", "status_code"))) != "200":
         error = f"HTTP {status}"
     message, items = dig(body, "choices", 0, "message"), dig(body, "output") or []
     parts = [part for item in items for part in item.get("content") or []]
