@@ -61,6 +61,13 @@ def test_citations_that_disagree_across_sections_are_no_noise():
     assert verdict(" ".join(expected), " ".join(actual))[0] == "unsure"
 
 
+def test_an_added_sentence_may_contradict_a_far_section():
+    expected = prose(4)
+    expected[400] = "The dose of aspirin was 50 mg."
+    text = " ".join(expected)
+    assert verdict(text, f"{text} The dose of aspirin was 500 mg.")[0] == "unsure"
+
+
 def test_no_cut_turns_a_real_difference_into_noise(monkeypatch):
     """With sections this small, a cut falls as near to each difference as one ever can."""
     files = (ROOT / "benchmarks/pairs").glob("batch[1-4].jsonl")

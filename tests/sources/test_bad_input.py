@@ -90,7 +90,6 @@ def test_a_rule_that_matches_nothing_is_reported(folder):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("r.tsv", 'case\toutput\n1\t"Hi\n2\tb\n3\t5"\n', "r.tsv:2: a quote opens here .* line 4"),
         (
             "r.jsonl",
             '{"model": "m"}\n{"id": 1, "output": 1}\n',

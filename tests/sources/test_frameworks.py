@@ -246,7 +246,7 @@ def with_calls(tool, names):
         row["result"]["message"]["content"] += calls
     elif tool == "OpenAI batch":
         calls = [{"function": {"name": name, "arguments": EXPECTED}} for name in names]
-        row["response"]["body"]["choices"][0]["message"]["tool_calls"] = calls
+        row["response"]["body"]["choices"][0]["message"] = {"tool_calls": calls}
     else:
         calls = [{"type": "function_call", "name": name, "arguments": EXPECTED} for name in names]
         row["response"]["body"] = {"output": calls}
@@ -256,12 +256,21 @@ def with_calls(tool, names):
 @pytest.mark.parametrize("tool", ["Anthropic batch", "OpenAI batch", "OpenAI batch, Responses"])
 @pytest.mark.parametrize(
     ("names", "status"),
-    [(["read"], "same"), (["erase"], "unsure"), (["read", "send"], "regressed")],
+    [(["read"], "same"), (["erase"], "unsure"), (["read", "send"], "unsure")],
 )
 def test_every_tool_call_counts_and_so_does_its_name(folder, tool, names, status):
     save(folder, "a", "out.jsonl", with_calls(tool, ["read"]))
     save(folder, "b", "out.jsonl", with_calls(tool, names))
     assert folder.truth({"c/x": {"n": 1}}).statuses() == {"c/x": status}
+
+
+def test_text_beside_a_call_stays_the_output_and_the_call_is_shown(folder):
+    for run, text, name in (("a", "Paris", "log"), ("b", "London", "erase")):
+        (row,) = with_calls("OpenAI batch", [name])
+        row["response"]["body"]["choices"][0]["message"]["content"] = text
+        save(folder, run, "out.jsonl", [row])
+    assert folder.truth({"c/x": "Paris"}).statuses() == {"c/x": "regressed"}
+    assert 'tool calls: log({"n": 1}) -> erase({"n": 1})' in folder.command("compare").stdout
 
 
 def test_a_line_of_another_layout_is_named(folder):

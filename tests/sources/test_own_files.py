@@ -249,6 +249,10 @@ def test_ids_that_share_a_truth_file(folder):
     for run, output in (("a", 1), ("b", 2)):
         folder.run(run, {"c/doc1": output, "c/doc1.v2": 5})
     assert folder.statuses() == {"c/doc1": "regressed", "c/doc1.v2": "unscored"}
+    spelled = enumerate(["doc1", "doc1.pdf"])
+    rows = [{"check": "c", "case": case, "output": 2, "repeat": n} for n, case in spelled]
+    folder.write("b/outputs.jsonl", jsonl(rows))
+    assert folder.compare()["cases"][0]["b"]["attempts"] == 2
     folder.run("b", {"c/fi/doc1.pdf": 1, "c/en/doc1.pdf": 1})
     with pytest.raises(InputError, match=r"'fi/doc1.pdf' and 'en/doc1.pdf' match the same truth"):
         folder.compare()
@@ -278,3 +282,12 @@ def test_a_line_in_the_own_layout_is_parsed_once(folder, monkeypatch, has_truth)
     assert folder.compare()["counts"] == {"regressed": 1, "same": 499}
     sampled = 0 if has_truth else SAMPLE_CASES  # with A as the reference, kinds come from its lines
     assert len(parsed) <= 501 + sampled + 6  # the first row tells the layout
+
+
+@pytest.mark.parametrize(
+    ("rows", "warnings"), [('1\t"Hi\n2\tb\n3\t5"\n', 1), ('1\t"if x:\n\treturn 1"\n', 0)]
+)
+def test_a_stray_quote_that_swallows_rows_is_reported(folder, rows, warnings):
+    folder.a = folder.b = folder.write("r.tsv", "case\toutput\n" + rows).name
+    found = folder.compare()["warnings"]
+    assert ["r.tsv:2: a quote opens here" in warning for warning in found] == [True] * warnings

@@ -1,4 +1,5 @@
 import json
+import random
 import threading
 
 import pytest
@@ -24,7 +25,7 @@ def scored(monkeypatch):
         go = threading.Event()
 
     def compare_case(key, expected, *rest):
-        assert expected == 1 or log.go.wait(60)
+        assert type(expected) is int or log.go.wait(60)
         log.append(key.case)
         return original(key, expected, *rest)
 
@@ -52,8 +53,8 @@ def test_keys_answer_while_a_correction_rescores_that_case_alone(wide, scored):
         scored.clear()
         scored.go.clear()
         await screen.pilot.press("a", "r")
-        assert "still being scored" in screen.text
-        await screen.press("G")
+        assert "Your keys wait" in screen.text
+        await screen.press("escape", "G")
         assert "expected: c/z" in screen.text
         scored.go.set()
         await screen.sees("(+598)")
@@ -66,6 +67,37 @@ def test_keys_answer_while_a_correction_rescores_that_case_alone(wide, scored):
         await screen.until(lambda: screen.text.count("(+599)") == 2)
 
     assert json.loads((wide.root / "ground_truth/c/x.json").read_text()) == WIDE
+
+
+def logged(folder):
+    lines = (folder.root / "evaltui-review.jsonl").read_text().splitlines()
+    return [(event["type"], event.get("after")) for event in map(json.loads, lines)]
+
+
+def test_keys_typed_ahead_wait_for_the_case_and_the_page_that_they_are_meant_for(wide, scored):
+    @drive(wide, (160, 45))
+    async def _(screen):
+        scored.go.clear()
+        await screen.pilot.press("a", "e", "ctrl+u", *"and", "enter", "w", "d")
+        assert len(logged(wide)) == 1
+        scored.go.set()
+        await screen.sees("Dropped the corrections")
+
+    assert logged(wide) == [
+        ("correction", '"entry 90 "'),
+        ("correction", '"and"'),
+        ("discard", None),
+    ]
+
+
+def test_what_is_done_during_a_reload_shows_after_it(wide, scored):
+    @drive(wide, (160, 45))
+    async def _(screen):
+        scored.go.clear()
+        await screen.press("R", "r", "G", "a")
+        scored.go.set()
+        await screen.sees("Reloaded")
+        assert ("reviewed 1/2" in screen.text, "1 to write" in screen.text) == (True, True)
 
 
 def test_rows_that_are_wrapped_late_never_shift_the_view(wide):
@@ -85,3 +117,21 @@ def test_rows_that_are_wrapped_late_never_shift_the_view(wide):
         await screen.sees('"k0"')
         await screen.pilot.click("#diff", offset=(79, len(diff(screen)) - 1))
         await screen.sees('"k599"')
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_after_any_burst_of_keys_the_list_agrees_with_a_fresh_load(wide, seed):
+    rng = random.Random(seed)
+    keys = [*"aaadrixuunjjkgGbz]w", "ctrl+r", "escape", "enter"]
+
+    @drive(wide)
+    async def _(screen):
+        desk = screen.app.screen
+        for _ in range(8):
+            await screen.pilot.press(*rng.choices(keys, k=6))
+            await screen.pilot.resize_terminal(*rng.choice([(20, 5), (80, 24), (130, 40)]))
+        await screen.pilot.press("escape", "escape")
+        await screen.until(lambda: not desk.rescoring)
+        fresh = wide.review()
+        assert desk.review.outcome.cases == fresh.outcome.cases
+        assert desk.review.marks.progress == fresh.marks.progress

@@ -86,14 +86,13 @@ def summarize(attempts: Sequence[Attempt]) -> Side | None:
     if not attempts:
         return None
     shown = worst(attempts)
+    record = shown.record
     if len(attempts) == 1 and (tree := shown.tree):
-        tool_score = shown.record.tool_score
-        if not (tree.differences or tool_score):
+        if not (tree.differences or record.tool_score or record.tools):
             return FLAWLESS
         verdicts = [node.judgement.verdict for node in tree.differences]
-        return Side(
-            tree.scores, 1, int(WRONG not in verdicts), 0, UNSURE in verdicts, None, tool_score
-        )
+        passes, is_unsure = int(WRONG not in verdicts), UNSURE in verdicts
+        return Side(tree.scores, 1, passes, 0, is_unsure, None, record.tool_score, record.tools)
     columns = zip(*(one.scores for one in attempts), strict=True)
     return Side(
         scores=Scores(*[sum(column) / len(attempts) for column in columns]),
@@ -107,5 +106,6 @@ def summarize(attempts: Sequence[Attempt]) -> Side | None:
             for node in one.tree.differences
         ),
         failure=shown.failure,
-        tool_score=shown.record.tool_score,
+        tool_score=record.tool_score,
+        tools=record.tools,
     )

@@ -11,7 +11,7 @@ from evaltui.model.records import CaseKey, Record
 from evaltui.model.values import ABSENT, Json, fingerprint
 from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Profile, census
-from evaltui.scoring.replies import ANOTHER_TOOL
+from evaltui.scoring.replies import OTHER_CALLS
 from evaltui.scoring.tree import Node, Tree
 from evaltui.scoring.verdicts import NOISE
 
@@ -78,9 +78,9 @@ def compare_case(
 
 
 def _doubts(record: Record, in_a: Sequence[Record]) -> tuple[str, ...]:
-    """The same arguments mean something else to another tool, and the truth names none."""
+    """The ground truth says nothing of tool calls, so B's are set against A's."""
     before = {other.tools for other in in_a if other.tools} if record.tools else None
-    return (ANOTHER_TOOL,) if before and record.tools not in before else ()
+    return (OTHER_CALLS,) if before and record.tools not in before else ()
 
 
 def _tags(records: Sequence[Record]) -> tuple[str, ...]:

@@ -38,6 +38,7 @@ class Side(NamedTuple):
     is_unsure: bool = False
     failure: str | None = None
     tool_score: str | None = None
+    tools: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:

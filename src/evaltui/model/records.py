@@ -33,7 +33,7 @@ class Record:
     tool_score: str | None = None
     where: str = ""
     also_accepted: tuple[Json, ...] = ()  # answers as good as `expected`
-    tools: tuple[str, ...] = ()  # the names of those whose arguments are the output
+    tools: tuple[str, ...] = ()  # the calls that were made, as far as the output omits them
 
 
 @dataclass(frozen=True, slots=True)

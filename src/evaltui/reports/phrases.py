@@ -120,6 +120,11 @@ def _tool_scores(a: Side | None, b: Side | None) -> str:
     return f"the tool's own score: {scores[0] or '-'} -> {scores[1] or '-'}" if any(scores) else ""
 
 
+def _tool_calls(a: Side | None, b: Side | None) -> str:
+    calls = [shorten(", ".join(side.tools), 300) if side else "" for side in (a, b)]
+    return f"tool calls: {calls[0] or '-'} -> {calls[1] or '-'}" if calls[0] != calls[1] else ""
+
+
 def remarks(review: Review, case: CaseResult) -> list[str]:
     decisions = review.marks.of(case)
     lines = [
@@ -128,6 +133,7 @@ def remarks(review: Review, case: CaseResult) -> list[str]:
         *decisions.notes,
         "a correction is pending" if review.corrections.is_pending(case.key) else "",
         _tool_scores(case.a, case.b),
+        _tool_calls(case.a, case.b),
     ]
     return [line for line in lines if line]
 

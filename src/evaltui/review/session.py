@@ -100,6 +100,14 @@ class Review:
             _ = check.moved, check.field_changes
         _ = self.outcome.causes, self.marks.progress, self.journal.reviewer
 
+    def catch_up(self) -> None:
+        """Take in what was decided or corrected while this comparison was loading."""
+        revision = self.journal.revision
+        self.journal.refresh()
+        if self.journal.revision != revision:
+            by_case = self.journal.by_case.items()
+            self._rescore([k for k, own in by_case if any(e["type"] == "correction" for e in own)])
+
     @cached_property
     def statistics(self) -> "Statistics":
         from evaltui.comparison.statistics import measure  # numpy

@@ -30,8 +30,8 @@ _SECOND_THOUGHTS = re.compile(
 _DENIAL = re.compile(r"(?i)(?:\bnot|n['’]t|\bnever|\brather than|\binstead of)[ :]*\Z")
 _OTHER_VALUE = re.compile(r"""\{\s*'|\[\s*["']""")
 DOUBTFUL_PROSE = "prose that may object"
-ANOTHER_TOOL = "another tool called"
-DOUBTS = (DOUBTFUL_PROSE, ANOTHER_TOOL)
+OTHER_CALLS = "other tool calls"
+DOUBTS = (DOUBTFUL_PROSE, OTHER_CALLS)
 _FENCE = re.compile(r"(?m)(?:^[ \t]*|(?<=[:.] ))(?:```+|~~~+)[ \t]*([\w+-]*)[ \t]*\r?$")
 _OPENING = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|$)|\[\s*(?:[\[{"\]\d-]|true|false|null|$)""")
 _MAX_CANDIDATES = 200

@@ -39,20 +39,22 @@ class Run:
         self._first: dict[CaseKey, int] = {}
         self._further: dict[int, list[int]] = defaultdict(list)
         self._other_spellings: dict[int, str] = {}
-        exact = set(found)
+        numbers = {ids: number for number, ids in enumerate(found)}
         for number, (written_check, written) in enumerate(found):
             check = checks[written_check]
-            case = truth.match_case(check, written) or written
-            if (
-                case != written
-                and (written_check, case) in exact
-                and case.lower() != written.lower()
-            ):
-                case = written  # doc1.v2 is not doc1 in a run that has both
-            if (first := self._first.setdefault(CaseKey(check, intern(case)), number)) != number:
+            key = CaseKey(check, intern(truth.match_case(check, written) or written))
+            exact = numbers.get((written_check, key.case)) if key.case != written else None
+            if exact is not None and self._is_another_case(key, written, number, exact):
+                key = CaseKey(check, written)
+            if (first := self._first.setdefault(key, number)) != number:
                 self._further[first].append(number)
                 if found[first][1] != written:
                     self._other_spellings[first] = f"{found[first][1]!r} and {written!r}"
+
+    def _is_another_case(self, key: CaseKey, written: str, number: int, exact: int) -> bool:
+        """doc1.v2 is not doc1 in a run that has both, unless they are numbered as its repeats."""
+        repeats = [self._record(key, row).repeat for row in (number, exact)]
+        return written.lower() != key.case.lower() and repeats[0] == repeats[1]
 
     def _identify(self, opened: Opened) -> Iterator[_Ids]:
         for record in opened.records:

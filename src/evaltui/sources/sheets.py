@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,7 @@ def sheet_table(path: Path) -> MemoryTable:
             where = f"{path}:{numbered[start][0]}"
             raise InputError(f"two columns are named {name!r}", "Rename one.", where)
     if delimiter == "\t":
-        _refuse_swallowed_rows(numbered[start + 1 :], len(header), path)
+        warnings += _swallowed_rows(numbered[start + 1 :], len(header), path)
     if len(numbered) > start + 1 and len(numbered[-1][1]) < len(header) and text[-1] != "\n":
         warnings.append(f"{path}:{numbered[-1][0]}: the last row is short, and may be cut off")
     found = []
@@ -62,15 +63,14 @@ def sheet_table(path: Path) -> MemoryTable:
     return table
 
 
-def _refuse_swallowed_rows(rows: list[tuple[int, list[str]]], width: int, path: Path) -> None:
+def _swallowed_rows(rows: list[tuple[int, list[str]]], width: int, path: Path) -> Iterator[str]:
     """In a file written without quoting, a value that starts with a quote runs on to the next."""
     for line, cells in rows:
-        physical = "\t".join(cells).split("\n")
-        if len(physical) > 1 and all(part.count("\t") == width - 1 for part in physical):
-            raise InputError(
-                f"a quote opens here and takes in the rows down to line {line + len(physical) - 1}",
-                "Put quotes around that cell and double the ones inside it, or save as JSONL.",
-                f"{path}:{line}",
+        lines = "\t".join(cells).split("\n")
+        if lines[1:] and all(part.count("\t") == width - 1 and part[:1] != "\t" for part in lines):
+            yield (
+                f"{path}:{line}: a quote opens here, so what looks like rows down to line"
+                f" {line + len(lines) - 1} was read as one cell"
             )
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -42,6 +43,13 @@ class Consultation(NamedTuple):
     send: Callable[[], list[str]]
 
 
+class TooEarly(Exception):
+    """Raised by a key that has changed nothing yet. It is pressed again once `until` holds."""
+
+    def __init__(self, until: Callable[[], bool]) -> None:
+        self.until = until
+
+
 class KeyScreen(Screen[None]):
     def on_resize(self) -> None:
         self.set_class(self.app.size.height < 9, "tiny")
@@ -59,6 +67,8 @@ class BaseApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
         self.failure: Exception | None = None
+        self._keys: deque[events.Key] = deque()
+        self._awaited: Callable[[], bool] | None = None
         self._mounting: Callable[[], object] | None = None
         self.animation_level = "none"
         self.ansi_theme_dark, self.ansi_theme_light = DARK, LIGHT
@@ -76,20 +86,46 @@ class BaseApp(App[None]):
 
     async def on_event(self, event: events.Event) -> None:
         # Keys are handled here, one by one, so that what is typed ahead reaches the right screen.
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            if event.key == "ctrl+c":
-                self.exit()
-                return
-            if event.key == "ctrl+z":
-                self.action_suspend_process()
-                return
+        if not isinstance(event, events.Key) or event.is_forwarded:
+            await super().on_event(event)
+        elif event.key == "ctrl+c":
+            self.exit()
+        elif event.key == "ctrl+z":
+            self.action_suspend_process()
+        elif event.key == "escape" and self._awaited:
+            self.drop_keys()
+        else:
+            self._keys.append(event)
+            await self._take_keys()
+
+    async def _take_keys(self) -> None:
+        if self._awaited and self._awaited():
+            self._awaited = None
+        while self._keys and not self._awaited:
             if mounting := self._mounting:
                 self._mounting = None
                 await mounting()  # type: ignore[misc]
+            event = self._keys.popleft()
             key = event.character if event.is_printable and event.character else event.key
-            if isinstance(self.screen, KeyScreen) and self.screen.press(key):
-                return
-        await super().on_event(event)
+            try:
+                if not (isinstance(self.screen, KeyScreen) and self.screen.press(key)):
+                    await super().on_event(event)
+            except TooEarly as early:
+                self._keys.appendleft(event)
+                self.hold_keys(early.until)
+
+    def is_holding_keys_for(self, until: Callable[[], bool]) -> bool:
+        return self._awaited is until
+
+    def hold_keys(self, until: Callable[[], bool]) -> None:
+        """Keys wait for background work, lest those meant for a dialog run as commands."""
+        self._awaited = until
+
+    def drop_keys(self) -> None:
+        self._awaited = None
+        self._keys.clear()
+        if isinstance(self.screen, KeyScreen):
+            self.screen.press("")  # takes its message away
 
     def in_background(
         self,
@@ -107,6 +143,7 @@ class BaseApp(App[None]):
         def finish() -> None:
             if endings:
                 endings.pop()()
+                self.call_later(self._take_keys)
 
         def run() -> None:
             try:

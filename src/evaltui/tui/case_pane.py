@@ -18,7 +18,7 @@ from evaltui.reports.text import line
 from evaltui.review.session import Review
 from evaltui.sources.audit import read_calls
 from evaltui.tui import captions, painting
-from evaltui.tui.base import BaseApp
+from evaltui.tui.base import BaseApp, TooEarly
 from evaltui.tui.drawings import Drawing, Drawings, Wish
 from evaltui.tui.lines import Bar, Rows, wrap
 
@@ -60,7 +60,13 @@ class CasePane(Vertical):
         self._advice = {call.subject: call.advice for call in read_calls(review.audit_path)[0]}
 
     @property
+    def is_drawing(self) -> bool:
+        return self.wish.key is not None and self._drawn is None and not self.problem
+
+    @property
     def view(self) -> CaseView:
+        if self.is_drawing:
+            raise TooEarly(lambda: not self.is_drawing)
         if self._drawn is None:
             raise InputError(self._notice or "no case is shown")
         return self._drawn.view

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rich.text import Text
 
+from evaltui.comparison.cases import CaseDetail
 from evaltui.model.display import HIDDEN, count
 from evaltui.model.errors import InputError, describe
 from evaltui.model.parsing import parse
@@ -45,8 +46,8 @@ def _trail(desk: Desk) -> list[Node]:
     return view.root.trail_to(node)
 
 
-def _correct(desk: Desk, edit: Edit) -> None:
-    desk.review.correct(desk.pane.view.detail, edit)
+def _correct(desk: Desk, edit: Edit, shown: CaseDetail | None = None) -> None:
+    desk.review.correct(shown or desk.pane.view.detail, edit)
     desk.rescored()
     status = "" if desk.case.key in desk.rescoring else f"; the case is now {desk.case.status}"
     desk.say(f"Corrected {label(edit.path)}{status}. w writes it.")
@@ -62,7 +63,9 @@ def take(desk: Desk) -> None:
         raise InputError("this run has no output to take")
     run, edit = "A" if shown is view.detail.a else "B", Edit("set", "", json_text(values[0]))
     question = f"Make {run}'s whole output the ground truth of {desk.case.key}?"
-    desk.host.open(Confirm(question, lambda: desk.attempt(lambda: _correct(desk, edit))))
+    desk.host.open(
+        Confirm(question, lambda: desk.attempt(lambda: _correct(desk, edit, view.detail)))
+    )
 
 
 def _ask(desk: Desk, question: str, text: str, to_edit: Callable[[str], Edit]) -> None:
@@ -151,7 +154,7 @@ def edit_whole(desk: Desk) -> None:
     if equal(value, expected):
         desk.say("Nothing changed", "")
     else:
-        _correct(desk, Edit("set", "", json_text(value)))
+        _correct(desk, Edit("set", "", json_text(value)), view.detail)
     Path(drafts.pop(name)).unlink()
 
 
@@ -189,12 +192,9 @@ def preview(desk: Desk) -> None:
         return [line((text, "" if text.startswith(" ") else "bold")) for text in texts] + note
 
     def show(lines: list[Text]) -> None:
-        if desk.is_current:
-            desk.say("", "")
-            desk.host.open(Page("Pending corrections", lines, actions=actions, hints=hints))
+        desk.host.open(Page("Pending corrections", lines, actions=actions, hints=hints))
 
     if any(one.key in review.large for one in pending):
-        desk.say("Comparing…", "")
-        desk.host.in_background(describe_all, show, desk.complain)
+        desk.wait_for("Comparing…", describe_all, show)
     else:
         show(describe_all())

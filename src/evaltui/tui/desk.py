@@ -1,6 +1,8 @@
 """The review screen: the list beside or above the case. Keys are looked up in `keys.py`."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from rich.text import Text
 from textual import events
@@ -16,7 +18,7 @@ from evaltui.reports.text import line
 from evaltui.review.session import Review
 from evaltui.tui import painting
 from evaltui.tui.app import ReviewApp
-from evaltui.tui.base import KeyScreen
+from evaltui.tui.base import KeyScreen, Result, TooEarly
 from evaltui.tui.case_pane import CasePane
 from evaltui.tui.dialogs import Page, step_for
 from evaltui.tui.lines import Bar, Lines
@@ -74,6 +76,7 @@ class Desk(KeyScreen):
         self.host.review = self.review = self.listing.review = review
         review.defer = self._rescore_later
         self.rescoring.clear()
+        review.catch_up()
         self.pane.use(review)
 
     def compose(self) -> ComposeResult:
@@ -118,7 +121,11 @@ class Desk(KeyScreen):
         if (step := step_for(key, max(1, active.size.height - 1))) is not None:
             self.move(step)
         elif handler := self._handlers.get(key):
-            self.attempt(lambda: handler(self))
+            try:
+                self.attempt(lambda: handler(self))
+            except TooEarly:
+                self.say("Your keys wait for this case. Escape drops them.", "yellow")
+                raise
         return True
 
     def attempt(self, action: Callable[[], None]) -> None:
@@ -126,6 +133,25 @@ class Desk(KeyScreen):
             action()
         except (InputError, OSError) as error:
             self.complain(error)
+
+    def wait_for(
+        self, doing: str, work: Callable[[], Result], done: Callable[[Result], None]
+    ) -> None:
+        """For slow work that ends in a page: keys typed meanwhile are meant for that page."""
+        ended: list[bool] = []
+
+        def has_ended() -> bool:
+            return bool(ended)
+
+        def end(then: Callable[[Any], None], outcome: object) -> None:
+            ended.append(True)
+            if self.host.is_holding_keys_for(has_ended):
+                self.say("", "")
+                then(outcome)
+
+        self.say(f"{doing} Escape gives up.", "")
+        self.host.hold_keys(has_ended)
+        self.host.in_background(work, partial(end, done), partial(end, self.complain))
 
     def complain(self, error: InputError | OSError) -> None:
         """A failure is never swallowed: what does not fit the last line gets a page."""
@@ -235,6 +261,7 @@ class Desk(KeyScreen):
             bar.refresh()
 
     def on_lines_clicked(self, event: Lines.Clicked) -> None:
+        self.host.drop_keys()  # they were meant for what was selected
         self.focus_diff(event.source is self.pane.diff)
         if self.in_diff:
             self.pane.select_line(event.index)
@@ -243,4 +270,5 @@ class Desk(KeyScreen):
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self._tabs and (view := painting.tab_at(event.x)):
+            self.host.drop_keys()
             self.set_view(view)

@@ -30,13 +30,11 @@ def explanation(desk: Desk) -> None:
 
 
 def statistics(desk: Desk) -> None:
-    def show(lines: list[Text]) -> None:
-        if desk.is_current:
-            desk.say("", "")
-            desk.host.open(Page("Statistics", lines[2:]))
-
-    desk.say("Resampling…", "")
-    desk.host.in_background(lambda: list(text.statistics_lines(desk.review)), show, desk.complain)
+    desk.wait_for(
+        "Resampling…",
+        lambda: list(text.statistics_lines(desk.review)),
+        lambda lines: desk.host.open(Page("Statistics", lines[2:])),
+    )
 
 
 def source(desk: Desk) -> None:

@@ -4,6 +4,7 @@ from evaltui.comparison.results import NEEDS_DECISION, Status
 from evaltui.model.display import count
 from evaltui.model.errors import InputError, describe
 from evaltui.reports import phrases
+from evaltui.tui.base import TooEarly
 from evaltui.tui.desk import Desk
 from evaltui.tui.dialogs import Confirm, Prompt
 from evaltui.tui.listing import Entry
@@ -17,7 +18,7 @@ def decide(desk: Desk, mark: str) -> None:
     if desk.pane.problem:
         raise InputError("this case could not be read, so it cannot be decided; R reloads")
     if case.key in desk.rescoring:
-        raise InputError("this case is still being scored")
+        raise TooEarly(lambda: case.key not in desk.rescoring)
     if (cause := entry.cause) is None:
         desk.review.marks.decide(case, mark, rest_only=True)
         result = desk.review.marks.of(case).mark

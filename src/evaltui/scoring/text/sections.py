@@ -36,14 +36,20 @@ def judge_in_sections(
             sections.append(Section((start, end), (other_start, other_end), judgement))
     verdict = max((s.judgement.verdict for s in sections), key=GRAVITY.__getitem__)
     reasons = [r for s in sections if s.judgement.verdict is verdict for r in s.judgement.reasons]
-    rewrites = {rewrite for section in sections for rewrite in section.judgement.rewrites}
-    # Two links or citations that disagree may have fallen into different sections.
-    if verdict is NOISE and any(r.erases_a_difference(expected, actual) for r in rewrites):
-        verdict, reasons = UNSURE, ["markup that may matter"]
+    if verdict is NOISE and _needs_the_whole(expected, actual, sections):
+        verdict, reasons = UNSURE, ["too long to be sure"]
     scores = _mean_scores(sections, len(expected) + len(actual))
     if rule.kind is Kind.STRICT:
         scores = scores._replace(f1=float(verdict is NOISE))
     return Judgement(verdict, tuple(dict.fromkeys(reasons)), scores, sections=tuple(sections))
+
+
+def _needs_the_whole(expected: str, actual: str, sections: list[Section]) -> bool:
+    """An added sentence may contradict a far section, and so may a link or a citation."""
+    if any("neighbouring sentence" in section.judgement.reasons for section in sections):
+        return True
+    rewrites = {rewrite for section in sections for rewrite in section.judgement.rewrites}
+    return any(rewrite.erases_a_difference(expected, actual) for rewrite in rewrites)
 
 
 def _cuts(expected: str, actual: str) -> Iterator[tuple[int, int]]:

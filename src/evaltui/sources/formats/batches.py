@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from evaltui.model.records import Record
-from evaltui.model.values import Json
+from evaltui.model.values import Json, to_plain
 from evaltui.scoring.replies import as_structure
 from evaltui.sources.columns import error_text
 from evaltui.sources.formats.base import Format, Log, LogFile, dig, split_name
@@ -49,14 +49,17 @@ def _anthropic(row: Json) -> _Reply:
     calls = [(block.get("name"), block["input"]) for block in blocks if block["type"] == "tool_use"]
     text = "".join(block["text"] for block in blocks if block["type"] == "text")
     refused = "refused" if message.get("stop_reason") == "refusal" else None
-    return _Reply(text, calls, refused, message.get("model"))
+    # Text beside a call only announces it.
+    return _Reply("" if calls else text, calls, refused, message.get("model"))
 
 
-def _output(reply: _Reply) -> Json:
-    """One call is how structured output is asked for. Several are compared with their names."""
-    if len(reply.calls) > 1:
-        return [{"name": name, "arguments": as_structure(given)} for name, given in reply.calls]
-    return reply.calls[0][1] if reply.calls else reply.text
+def _output_and_tools(reply: _Reply) -> tuple[Json, tuple[str, ...]]:
+    """With no text, the first call's arguments are the output. Any other call is kept whole."""
+    tools = [f"{name}({to_plain(as_structure(given))})" for name, given in reply.calls]
+    if reply.text or not reply.calls:
+        return reply.text, tuple(tools)
+    name, arguments = reply.calls[0]
+    return arguments, (str(name), *tools[1:])
 
 
 def _read(read_reply: Callable[[Json], _Reply], file: LogFile) -> list[Log]:
@@ -67,8 +70,8 @@ def _read(read_reply: Callable[[Json], _Reply], file: LogFile) -> list[Log]:
         name = str(row["custom_id"])
         ids = split_name(name if "/" in name or "." in name else name.replace("__", "/", 1))
         error = error_text(reply.error) if reply.error else None
-        tools = tuple(str(tool) for tool, _ in reply.calls)
-        log.records.append(Record(*ids, _output(reply), error, where=where, tools=tools))
+        output, tools = _output_and_tools(reply)
+        log.records.append(Record(*ids, output, error, where=where, tools=tools))
         log.meta["model"] = log.meta.get("model") or reply.model
     return [log]
 

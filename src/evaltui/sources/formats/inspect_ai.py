@@ -50,7 +50,7 @@ def _read(file: LogFile) -> list[Log]:
 
 def _record(sample: Json, task: str, path: Path) -> Record:
     targets = sample.get("target")  # one acceptable answer, or several
-    target, *others = targets if isinstance(targets, list) and targets else [targets]
+    target, *others = [*filter(None, targets if type(targets) is list else [targets])] or [None]
     output = dig(sample, "output", "completion")
     content = dig(sample, "output", "choices", 0, "message", "content")
     if not output and isinstance(content, list):
