@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from evaltui.tui.base import BaseApp, Consultation, KeyScreen
+from evaltui.tui.base import BaseApp, Consultation
+from evaltui.tui.keyboard import KeyScreen
 
 if TYPE_CHECKING:
     from evaltui.comparison.results import CaseResult

@@ -18,8 +18,9 @@ from evaltui.reports.text import line
 from evaltui.review.session import Review
 from evaltui.sources.audit import read_calls
 from evaltui.tui import captions, painting
-from evaltui.tui.base import BaseApp, TooEarly
+from evaltui.tui.base import BaseApp
 from evaltui.tui.drawings import Drawing, Drawings, Wish
+from evaltui.tui.keyboard import TooEarly
 from evaltui.tui.lines import Bar, Rows, wrap
 
 # A large case that is ready within this many seconds appears with no placeholder before it.

@@ -18,9 +18,10 @@ from evaltui.reports.text import line
 from evaltui.review.session import Review
 from evaltui.tui import painting
 from evaltui.tui.app import ReviewApp
-from evaltui.tui.base import KeyScreen, Result, TooEarly
+from evaltui.tui.base import Result
 from evaltui.tui.case_pane import CasePane
 from evaltui.tui.dialogs import Page, step_for
+from evaltui.tui.keyboard import KeyScreen, TooEarly
 from evaltui.tui.lines import Bar, Lines
 from evaltui.tui.listing import Listing
 

@@ -11,7 +11,7 @@ from textual.widgets import Input, Static
 from evaltui.model.display import visible_lines
 from evaltui.reports.layout import Layout
 from evaltui.reports.text import line
-from evaltui.tui.base import KeyScreen
+from evaltui.tui.keyboard import KeyScreen
 from evaltui.tui.lines import Bar, Rows, wrap
 
 _ENDLESS = 10**9

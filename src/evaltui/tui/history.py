@@ -8,8 +8,9 @@ from evaltui.reports import history as report
 from evaltui.reports.text import line
 from evaltui.sources.history import History
 from evaltui.tui import painting
-from evaltui.tui.base import BaseApp, KeyScreen
+from evaltui.tui.base import BaseApp
 from evaltui.tui.dialogs import Page, Prompt, step_for
+from evaltui.tui.keyboard import KeyScreen
 from evaltui.tui.lines import Bar, Lines
 
 _HINTS = [
