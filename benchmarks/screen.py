@@ -57,15 +57,15 @@ class Terminal:
         """Press keys in turn until a text is drawn. The longest wait, and the time in all."""
         slowest = 0.0
         for key in itertools.cycle(keys):
-            pressed = time.perf_counter()
+            while select.select([self._master], [], [], 0.05)[0]:
+                self._seen += os.read(self._master, 1 << 16)
+            drawn, pressed = until.encode() in self._seen, time.perf_counter()
             os.write(self._master, key.encode())
             select.select([self._master], [], [], 60)
             slowest = max(slowest, time.perf_counter() - pressed)
-            while select.select([self._master], [], [], 0.05)[0]:
-                self._seen += os.read(self._master, 1 << 16)
-            if until.encode() in self._seen:
+            if drawn:
                 break
-        return slowest, time.perf_counter() - self._started
+        return slowest, pressed - self._started
 
     def close(self) -> None:
         self._process.kill()
