@@ -4,6 +4,7 @@ import pytest
 from support import ROOT, case, verdict
 
 from evaltui.scoring.catalog import NOISE_RULES
+from evaltui.scoring.text.dates import MONTHS
 
 S = "The board approved the study protocol."
 # rule: (field, expected, noise, [values that must not be noise])
@@ -175,3 +176,12 @@ def test_wrapping_is_named(name):
 def test_tolerance_is_inclusive_and_decimal():
     assert verdict(0.3, 0.4, tolerance=0.1) == ("noise", ("tolerance",))
     assert verdict(0.3, 0.41, tolerance=0.1)[0] == "wrong"
+
+
+@pytest.mark.parametrize("form, day", [("{} 2021", ""), ("{}., 2021", ""), ("{} 4, 2021", "-04")])
+def test_a_date_may_start_with_any_month_name(form, day):
+    verdicts = {
+        name: verdict(f"2021-{number:02}{day}", form.format(name))[0]
+        for name, number in MONTHS.items()
+    }
+    assert verdicts == dict.fromkeys(MONTHS, "noise")

@@ -40,7 +40,8 @@ _NUMERALS = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xi
 ROMAN = {numeral: number for number, numeral in enumerate(_NUMERALS.split(), 1)}
 _MONTH = rf"(?P<m>{any_of(MONTHS)})\.?"
 # Trying every month's name at every word is slow, so a number must be seen to follow first.
-_MONTH_FIRST = rf"(?=[^ ]{{3,14}}+ (?:the |de |of )?\d){_MONTH}"
+_MONTH_WORD = rf"[^ ]{{1,{max(map(len, MONTHS)) + len('.,')}}}+"
+_MONTH_FIRST = rf"(?={_MONTH_WORD} (?:the |de |of )?\d){_MONTH}"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 _YEAR = r"(?P<y>[12]\d{3})(?![\d]|[.,]\d)(?: ?(?:г\.|года|r\.))?"
 _START = r"(?<![\d.,/:])(?<![A-Za-z\d]-)(?<![A-Za-z])"
