@@ -48,8 +48,12 @@ def attempt(
     accepted = (record.expected, *record.also_accepted)
     if not any(equal(expected, other) for other in accepted):  # a truth file has overruled them
         return first
-    others = (_against(other, record, profile, judge, doubts) for other in accepted)
-    return min(first, *others, key=_shortfall)
+    others = (
+        _against(other, record, profile, judge, doubts)
+        for other in accepted
+        if other is not expected
+    )
+    return min([first, *others], key=_shortfall)
 
 
 def _shortfall(one: Attempt) -> int:

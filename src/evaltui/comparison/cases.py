@@ -12,7 +12,7 @@ from evaltui.model.values import ABSENT, Json, fingerprint
 from evaltui.scoring.leaves import LeafJudge
 from evaltui.scoring.profile import Profile, census
 from evaltui.scoring.replies import OTHER_CALLS
-from evaltui.scoring.tree import Node, Tree
+from evaltui.scoring.tree import Tree
 from evaltui.scoring.verdicts import NOISE
 
 _BY_FIELD = (Status.REGRESSED, Status.UNSURE, Status.IMPROVED, Status.CHANGED, Status.NOISE)
@@ -98,21 +98,10 @@ def _with_paths_in_b(fields: tuple[FieldChange, ...], b: list[Tree]) -> tuple[Fi
     """A field that is exact in B was never visited there, so its place is looked up."""
     if not b:
         return fields
-    parts: dict[Node, dict[str, Node]] = {}
-
-    def place(path: str) -> str | None:
-        node = b[0].root
-        while node.path != path:
-            if node not in parts:
-                parts[node] = {part.path: part for part in reversed(node.parts())}
-            step = path[len(node.path) + 1 :].partition("/")[0]
-            if (part := parts[node].get(f"{node.path}/{step}")) is None:
-                break
-            node = part
-        return node.actual_path
-
+    trail = b[0].root.trail
     return tuple(
-        [f if f.b.reasons or f.is_extra else f._replace(actual_path=place(f.key)) for f in fields]
+        f if f.b.reasons or f.is_extra else f._replace(actual_path=trail(f.key)[-1].actual_path)
+        for f in fields
     )
 
 

@@ -99,7 +99,7 @@ def _agree(one: Json, other: Json, node: Node) -> bool:
 def _gravest(nodes: list[Node]) -> Node | None:
     if len(nodes) < 2:
         return nodes[0] if nodes else None
-    return max(nodes, key=lambda node: GRAVITY[node.judgement.verdict], default=None)
+    return max(nodes, key=lambda node: GRAVITY[node.judgement.verdict])
 
 
 def _change(a: list[Node], a_attempts: int, b: list[Node], b_attempts: int) -> Status:

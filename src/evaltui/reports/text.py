@@ -27,7 +27,7 @@ def line(*parts: str | tuple[str, str]) -> Text:
 
 
 def styled(parts: list[tuple[str, str]]) -> Text:
-    """`Text.assemble` for text that is visible already, in a third of its time."""
+    """`Text.assemble` for text that is visible already, in half its time."""
     spans, start = [], 0
     for text, style in parts:
         if style and text:

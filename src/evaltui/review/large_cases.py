@@ -11,7 +11,7 @@ from evaltui.model.records import CaseKey
 from evaltui.model.values import ABSENT, identity
 from evaltui.scoring.leaves import LeafJudge
 
-# A size is about a fifth of the bytes that the case takes in memory.
+# A size is a sixth to a third of the bytes that the case takes in memory.
 _LARGE = 20_000
 _ROOM = 24_000_000
 _FIELD = 100

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence, Set
 from typing import NamedTuple
 
+from evaltui.model.own_json import encodable
 from evaltui.model.parsing import parse_at
 from evaltui.model.paths import steps
 from evaltui.model.values import Json, identity, is_branch, is_number
@@ -102,8 +103,7 @@ class _Writer:
         indent = None if margin is None else self._indent
         separators = ("," if indent else self._comma, self._colon)
         text = json.dumps(value, ensure_ascii=self._escapes, indent=indent, separators=separators)
-        text = text.encode(errors="backslashreplace").decode()
-        return text.replace("\n", self._newline + (margin or ""))
+        return encodable(text).replace("\n", self._newline + (margin or ""))
 
     def set(self, at: int, new: Json, typed: str | None = None) -> None:
         old, end = parse_at(self.text, at)

@@ -25,12 +25,10 @@ class LeafJudge:
         self._known: dict[tuple[Slot, str, str], Judgement] = {}
 
     def __call__(self, expected: Json, actual: Json, slot: Slot) -> Judgement:
-        if not (
-            type(expected) is type(actual) is str and expected and actual and expected != actual
-        ):
+        if type(expected) is not str or type(actual) is not str or expected == actual:
             return judge_leaf(expected, actual, slot.rule_for(expected))
         if (judgement := self._known.get(key := (slot, expected, actual))) is None:
-            judgement = self._known[key] = judge_text(expected, actual, slot.rule_for(expected))
+            judgement = self._known[key] = judge_leaf(expected, actual, slot.rule_for(expected))
         return judgement
 
 

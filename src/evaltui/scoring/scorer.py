@@ -94,7 +94,7 @@ class _Scorer:
         if node.slot.rule.ignore:
             if not equal(expected, actual):
                 node.judgement, node.scored = IGNORED, False
-        elif expected == actual and identical(expected, actual):
+        elif identical(expected, actual):
             self._count_equal(expected, node.slot)
         elif is_branch or (actual_kind in CONTAINERS and actual and is_empty(expected)):
             self._visit_container(node, kind if is_branch else actual_kind, loss)

@@ -30,6 +30,7 @@ class Node:
     state: Json = None  # what a container's own judgement is about, such as its order
     lacks_equal_parts: bool = False
     coarse: bool = False  # a list so long that a cheaper pairing took over
+    _indexes: "dict[bool, dict[str | None, Node]] | None" = None
 
     @property
     def judged(self) -> tuple[Json, Json]:
@@ -63,11 +64,23 @@ class Node:
 
     def trail(self, path: str, *, actual: bool = False) -> "list[Node]":
         """The nodes from here down to the deepest one on the way to an expected or actual path."""
-        for part in self.parts():
-            own = part.actual_path if actual else part.path
-            if own is not None and (path == own or path.startswith(own + "/")):
+        parts = self._parts_by_path(actual)
+        own = self.actual_path if actual else self.path
+        if own is not None and path.startswith(own + "/"):
+            step = path[len(own) + 1 :].partition("/")[0]
+            if part := parts.get(f"{own}/{step}"):
                 return [self, *part.trail(path, actual=actual)]
         return [self]
+
+    def _parts_by_path(self, actual: bool) -> "dict[str | None, Node]":
+        """Kept, because a wide object is asked once for each field that moved."""
+        if self._indexes is None:
+            self._indexes = {}
+        if actual not in self._indexes:  # extra items share a path, and the first stands for it
+            self._indexes[actual] = {
+                part.actual_path if actual else part.path: part for part in reversed(self.parts())
+            }
+        return self._indexes[actual]
 
     def trail_to(self, node: "Node") -> "list[Node]":
         if node.expected is ABSENT and node.actual_path is not None:

@@ -116,9 +116,8 @@ def list_runs(folder: Path) -> list[Path]:
         if not p.name.startswith("evaltui-")
         and (p.is_dir() or files.suffix(p) in (*TABLE_SUFFIXES, ".eval"))
     ]
-    if len({p.name if p.is_dir() else files.stem(p) for p in runs}) < len(
-        runs
-    ):  # one export in two formats
+    names = {p.name if p.is_dir() else files.stem(p) for p in runs}
+    if len(names) < len(runs):  # one export in two formats
         return []
     runs.sort(key=_natural_order)
     times = {run: _created(run) for run in runs}

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MAX_WORKERS = 3  # each adds about 45 MB at 100,000 cases
+_MAX_WORKERS = 3  # a third worker adds about 30 MB at 100,000 cases
 _work: Callable[[Any], Any]
 
 

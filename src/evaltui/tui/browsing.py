@@ -1,6 +1,7 @@
 """Keys that change what is shown, and never the data."""
 
 from evaltui.model.errors import InputError
+from evaltui.model.own_json import encodable
 from evaltui.model.values import ABSENT, to_json
 from evaltui.reports.case_view import Baseline
 from evaltui.review.session import Review
@@ -81,7 +82,7 @@ def copy(desk: Desk) -> None:
     else:
         value = view.detail.expected
     text = value if isinstance(value, str) else to_json(value, indent=2)
-    desk.host.copy_to_clipboard(text.encode(errors="backslashreplace").decode())
+    desk.host.copy_to_clipboard(encodable(text))
     desk.say("Copied the value")
 
 
