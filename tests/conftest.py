@@ -1,8 +1,16 @@
 import os
 import shutil
+import signal
 
 import pytest
 from support import ROOT, SHARED, Folder
+
+
+def pytest_configure():
+    """Under nohup or `&` these are ignored, and processes that tests stop would inherit that."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) is signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.fixture(autouse=True)
