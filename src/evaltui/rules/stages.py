@@ -17,6 +17,7 @@ from evaltui.rules.differences import (
     Texts,
     Values,
 )
+from evaltui.rules.formal.symbols import PROSE_WORD
 from evaltui.rules.rewrite import WIDE, RewriteStage
 from evaltui.rules.rule import Stage
 
@@ -25,10 +26,15 @@ _SHORT_TEXT = 300  # characters
 _DIGIT = re.compile(r"\d")
 _DECIMAL = re.compile(r"[0-9]{1,40}(?:\.[0-9]{1,40})?")
 
+
+def _may_be_formulas(texts: Texts) -> bool:
+    if PROSE_WORD.search(texts.expected):
+        return False
+    return texts.longest <= _SHORT_TEXT and not texts.settings.is_identifier
+
+
 # Two formulas are judged here, and meet none of the numbered stages, which are for prose.
-FORMAL = Stage[Texts](
-    lambda texts: texts.longest <= _SHORT_TEXT and not texts.settings.is_identifier
-)
+FORMAL = Stage(_may_be_formulas)
 
 # 1. Both texts are rewritten: how they were encoded, marked up and typeset.
 ENCODING = RewriteStage("\\_=%" + WIDE)

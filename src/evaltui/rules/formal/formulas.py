@@ -9,7 +9,7 @@ from evaltui.rules import stages
 from evaltui.rules.differences import Texts
 from evaltui.rules.formal.evaluation import differ, plain_number
 from evaltui.rules.formal.parser import Term, parse
-from evaltui.rules.formal.symbols import is_number, symbols_of, unwrapped
+from evaltui.rules.formal.symbols import PROSE_WORD, is_number, symbols_of, unwrapped
 from evaltui.rules.rewrite import Turn
 from evaltui.rules.rule import Check, Example, Rule
 
@@ -25,8 +25,6 @@ _LIKELY = re.compile(
     rf"\\[A-Za-z]|[\^²³=<>≤≥π|]|(?:\d|\)|{_LETTER})!|[\w)] ?[+*] ?[\w(]|^[(\[].*,.*[)\]]$"
     rf"|^(?!n/a$).*(?:{_LETTER} ?[-/(]|[-/] ?\d*{_LETTER})|[\d)]\(|\)[-/]|[-/]\(|^\d+[xyzn]$"
 )
-# Most texts have one near their start, and need no closer look.
-_WORD = re.compile(r"(?<![\\A-Za-z])(?!sqrt|arc)[A-Za-z]{4}")
 _FORMULA_NAMES = frozenset({"formula", "equation", "latex"})
 
 
@@ -43,7 +41,7 @@ def _read(text: str) -> _Formula | None:
 
 def _read_both(texts: Texts) -> tuple[_Formula, _Formula] | None:
     expected, actual, settings = texts
-    if _WORD.search(expected):
+    if PROSE_WORD.search(expected):
         return None
     is_likely = settings.is_answer or settings.name_words & _FORMULA_NAMES
     if not (
