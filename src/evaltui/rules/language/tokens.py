@@ -10,13 +10,16 @@ from evaltui.rules.language.scripts import SUBSCRIPTS, SUPERSCRIPTS, UNSPACED
 
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963"
 _LETTER = rf"(?:[^\W\d_{UNSPACED}{SUPERSCRIPTS}{SUBSCRIPTS}]|[{_MARKS}])"
-# "it's 2.5 (www.a.org)" is a word, a number, a mark, a link and a mark.
+# "it's 2.5 (net)" is a word, a number, a mark, a word and a mark.
 _TOKEN = re.compile(
-    r"(?P<link>(?:https?://|www\.)[^ <>\"]*[^ <>\".,;:)\]']|(?<![\w.+-])[\w.+-]{1,64}+@\w[\w.-]*\w)"
-    rf"|(?P<date>(?:{ISO_DATE}|{NUMERIC_DATE})(?![\d/]))"
+    rf"(?P<date>(?:{ISO_DATE}|{NUMERIC_DATE})(?![\d/]))"
     r"|(?P<number>\d+(?:\.\d+)*)"
     rf"|(?P<word>{_LETTER}+(?:'{_LETTER}+)*|[{UNSPACED}])"
     r"|(?P<mark>(?s:[^ ]))"
+)
+_LINK_OR_TOKEN = re.compile(
+    r"(?P<link>(?:https?://|www\.)[^ <>\"]*[^ <>\".,;:)\]']|(?<![\w.+-])[\w.+-]{1,64}+@\w[\w.-]*\w)"
+    rf"|{_TOKEN.pattern}"
 )
 # Brackets group where there is an operator, as in (a+b)/2, or an interval, as in (0,1].
 _OPERATOR = re.compile(r"[+*^×÷|]")
@@ -36,12 +39,22 @@ class Token:
     end: int
 
 
-def tokenize(text: str) -> list[Token]:
-    """The list may be shared, so it must not be changed."""
-    return _recent_tokens(text) if len(text) < _SHORT else _tokens(text)
+class Words:
+    """Tokens, with the lists that several steps ask for. It is shared, and never changed."""
+
+    __slots__ = ("keys", "solid_keys", "tokens")
+
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = tokens
+        self.keys = [token.key for token in tokens]
+        self.solid_keys = [token.key for token in tokens if token.kind != "soft"]
 
 
-def _tokens(text: str) -> list[Token]:
+def tokenize(text: str) -> Words:
+    return _recent_words(text) if len(text) < _SHORT else _words(text)
+
+
+def _words(text: str) -> Words:
     tokens: list[Token] = []
     has_brackets = "(" in text or ")" in text or "[" in text or "]" in text
     grouping = has_brackets and _do_brackets_group(text)
@@ -61,17 +74,18 @@ def _tokens(text: str) -> list[Token]:
             kind = "soft" if _is_soft(text, end - 1, tokens[-1], grouping) else "mark"
             tokens.append(Token(piece[-1], piece[-1], kind, end - 1, end))
             continue
-        for match in _TOKEN.finditer(text, start, end):
+        may_be_link = "@" in piece or "://" in piece or "www." in piece
+        for match in (_LINK_OR_TOKEN if may_be_link else _TOKEN).finditer(text, start, end):
             word, kind, at = match[0], match.lastgroup or "", match.start()
             if kind == "mark" and _is_soft(text, at, tokens[-1] if tokens else None, grouping):
                 kind = "soft"
             key = word if kind == "link" else word.lower() if word.isascii() else fold(word)
             tokens.append(Token(key, word, kind, at, at + len(word)))
-    return tokens
+    return Words(tokens)
 
 
 # In a case, a text faces both runs' values, and in a list several of each.
-_recent_tokens = lru_cache(maxsize=128)(_tokens)
+_recent_words = lru_cache(maxsize=128)(_words)
 
 
 def _do_brackets_group(text: str) -> bool:
@@ -94,10 +108,6 @@ def fold(word: str) -> str:
 
 def solid(tokens: list[Token]) -> list[Token]:
     return [token for token in tokens if token.kind != "soft"]
-
-
-def solid_keys(tokens: list[Token]) -> list[str]:
-    return [token.key for token in tokens if token.kind != "soft"]
 
 
 def joined(tokens: list[Token]) -> str:

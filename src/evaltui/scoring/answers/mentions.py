@@ -63,7 +63,7 @@ def _mention(pair: TextPair) -> Mention:
 
 def _words(text: str) -> list[Token]:
     words = []
-    for token in solid(tokenize(text)):
+    for token in solid(tokenize(text).tokens):
         parts = _RUN_TOGETHER.split(token.text) if token.kind == "word" else [token.text]
         if len(parts) == 1:
             words.append(token)

@@ -5,19 +5,19 @@ from itertools import accumulate
 from evaltui.rules import stages
 from evaltui.rules.differences import Containment, Edge
 from evaltui.rules.field import Kind
-from evaltui.rules.language.tokens import Token, solid, solid_keys
+from evaltui.rules.language.tokens import Token, Words, solid
 from evaltui.rules.meaning.passages import ADDED_CLAUSE, TRIMMED_CLAUSE
 from evaltui.rules.rule import Rule
 from evaltui.scoring.text.normalizing import TextPair
 
 
-def find_core(short: list[Token], long: list[Token]) -> tuple[int, int] | None:
+def find_core(short: Words, long: Words) -> tuple[int, int] | None:
     """The range of `long` that has exactly the letters and digits of `short`."""
-    keys = solid_keys(long)
-    needle, haystack = "".join(solid_keys(short)), "".join(keys)
+    keys = long.solid_keys
+    needle, haystack = "".join(short.solid_keys), "".join(keys)
     if not needle or len(needle) >= len(haystack) or needle not in haystack:
         return None
-    places = [index for index, token in enumerate(long) if token.kind != "soft"]
+    places = [index for index, token in enumerate(long.tokens) if token.kind != "soft"]
     bounds = {offset: n for n, offset in enumerate(accumulate(map(len, keys), initial=0))}
     at = -1
     for _ in range(50):

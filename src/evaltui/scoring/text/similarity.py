@@ -5,7 +5,7 @@ from collections import Counter
 from rapidfuzz import fuzz
 
 from evaltui.rules.differences import MIN_LENGTH, MIN_SHARE
-from evaltui.rules.language.tokens import Token, solid_keys
+from evaltui.rules.language.tokens import Token, Words
 
 # rapidfuzz's ratios take quadratic time. Past this, word overlap stands in for them.
 RATIOS_UP_TO = 10_000
@@ -21,8 +21,8 @@ def plain(tokens: list[Token]) -> str:
     return "".join(pieces).strip()
 
 
-def overlap(expected: list[Token], actual: list[Token]) -> float:
-    return shared_words(solid_keys(expected), solid_keys(actual))
+def overlap(expected: Words, actual: Words) -> float:
+    return shared_words(expected.solid_keys, actual.solid_keys)
 
 
 def shared_words(one: list[str], other: list[str]) -> float:
@@ -36,8 +36,8 @@ def shared_words(one: list[str], other: list[str]) -> float:
     return 2 * shared / (len(one) + len(other)) if shared else 0.0
 
 
-def fuzzy(expected: list[Token], actual: list[Token]) -> float:
-    short, long = plain(expected), plain(actual)
+def fuzzy(expected: Words, actual: Words) -> float:
+    short, long = plain(expected.tokens), plain(actual.tokens)
     if (len(long), long) < (len(short), short):
         short, long = long, short
     if not short:

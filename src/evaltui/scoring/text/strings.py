@@ -8,7 +8,7 @@ from evaltui.rules.differences import Texts
 from evaltui.rules.field import FieldSettings, Kind
 from evaltui.rules.formal.code import is_code
 from evaltui.rules.formal.formulas import DIFFERENT_FORMULA
-from evaltui.rules.language.tokens import Token, interval_ends, tokenize
+from evaltui.rules.language.tokens import Words, interval_ends, tokenize
 from evaltui.rules.meaning.wording import UNDER_THRESHOLD
 from evaltui.rules.surface.punctuation import SEPARATORS
 from evaltui.scoring.text import similarity
@@ -68,7 +68,7 @@ def _judge(expected: str, actual: str, settings: FieldSettings) -> Judgement:
     pair = TextPair(expected, actual, settings)
     pair.normalize(stages.SURFACE)
     if pair.expected == pair.actual:
-        return _conclude(pair, [], [], [])
+        return _conclude(pair, [], Words([]), Words([]))
     one, other = tokenize(pair.expected), tokenize(pair.actual)
     if rule := compare_identifiers(pair.texts):
         findings = [Finding.of(rule)]
@@ -120,11 +120,9 @@ def _overruled(pair: TextPair, findings: list[Finding]) -> list[Finding]:
     return [Finding.of(rule, f.expected, f.actual) for f in places] or [Finding.of(rule)]
 
 
-def _conclude(
-    pair: TextPair, findings: list[Finding], one: list[Token], other: list[Token]
-) -> Judgement:
+def _conclude(pair: TextPair, findings: list[Finding], one: Words, other: Words) -> Judgement:
     if wrong := [finding for finding in findings if finding.verdict is WRONG]:
-        verdict, reasons = WRONG, main_reasons(pair.texts, one, other, wrong)
+        verdict, reasons = WRONG, main_reasons(pair.texts, one.tokens, other.tokens, wrong)
     elif doubts := [finding.reason for finding in findings if finding.verdict is UNSURE]:
         verdict, reasons = UNSURE, doubts
     else:

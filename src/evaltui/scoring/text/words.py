@@ -6,7 +6,7 @@ from itertools import pairwise
 from evaltui.model.reasons import Trait
 from evaltui.rules import stages
 from evaltui.rules.differences import Casing, Gap, Recasing, Stretch
-from evaltui.rules.language.tokens import Token, solid, solid_keys
+from evaltui.rules.language.tokens import Token, Words, solid
 from evaltui.rules.meaning.wording import ROLES_SWAPPED, WORD_REPLACED
 from evaltui.rules.rule import Rule
 from evaltui.rules.surface.letter_case import CASE_MATTERS
@@ -18,26 +18,34 @@ from evaltui.scoring.text.normalizing import TextPair
 from evaltui.scoring.verdicts import WRONG, Finding, Span
 
 _MAX_EXPLAINED = 200  # after so many wrong stretches, the rest are not looked into
+_MAX_MOVED = 500  # tokens
 
 
-def compare_words(pair: TextPair, one: list[Token], other: list[Token]) -> list[Finding]:
+def compare_words(pair: TextPair, one: Words, other: Words) -> list[Finding]:
     findings: list[Finding] = []
     added = len(pair.actual) > len(pair.expected)
     short, long = (one, other) if added else (other, one)
-    if (core := find_core(short, long)) and (edges := judge_edges(pair, long, *core)):
+    if (core := find_core(short, long)) and (edges := judge_edges(pair, long.tokens, *core)):
         for edge, rule in edges:
             span = _span(edge.tokens)
             findings.append(Finding.of(rule, None, span) if added else Finding.of(rule, span, None))
-        kept = [index for index, token in enumerate(short) if token.kind != "soft"]
-        short, long = short[kept[0] : kept[-1] + 1], long[core[0] : core[1]]
+        kept = [index for index, token in enumerate(short.tokens) if token.kind != "soft"]
+        short = Words(short.tokens[kept[0] : kept[-1] + 1])
+        long = Words(long.tokens[core[0] : core[1]])
         one, other = (short, long) if added else (long, short)
-    inner = _with_moved_hyphens(list(_differences(pair, one, other)))
+    stretches = _merged(hunks(one.keys, other.keys), one.tokens, other.tokens)
+    inner = _with_moved_hyphens(list(_differences(pair, one.tokens, other.tokens, stretches)))
     findings += inner
     real = [finding for finding in inner if finding.verdict is WRONG]
-    may_have_moved = real and len(one) < 500 and not real[0].reason.has(Trait.IN_PLACE)
-    if may_have_moved and sorted(solid_keys(one)) == sorted(solid_keys(other)):
+    if real and _has_same_words(one, other) and not real[0].reason.has(Trait.IN_PLACE):
         return [f._replace(reason=ROLES_SWAPPED.reason) if f in real else f for f in findings]
     return findings
+
+
+def _has_same_words(one: Words, other: Words) -> bool:
+    if len(one.solid_keys) != len(other.solid_keys) or len(one.tokens) >= _MAX_MOVED:
+        return False
+    return sorted(one.solid_keys) == sorted(other.solid_keys)
 
 
 def _with_moved_hyphens(findings: list[Finding]) -> list[Finding]:
@@ -60,10 +68,11 @@ def _with_moved_hyphens(findings: list[Finding]) -> list[Finding]:
     return [Finding.of(WORD_BOUNDARY, f.expected, f.actual) if f in moved else f for f in findings]
 
 
-def _differences(pair: TextPair, one: list[Token], other: list[Token]) -> Iterator[Finding]:
+def _differences(
+    pair: TextPair, one: list[Token], other: list[Token], stretches: list[Hunk]
+) -> Iterator[Finding]:
     settings, rules = pair.settings, pair.settings.rules
     casing: Casing | None = None
-    stretches = _merged(hunks([t.key for t in one], [t.key for t in other]), one, other)
     i = j = wrong = 0
     for hunk in (*stretches, Hunk(len(one), len(one), len(other), len(other))):
         spaced = False
