@@ -17,7 +17,7 @@ from evaltui.rules.differences import (
     Texts,
     Values,
 )
-from evaltui.rules.formal.symbols import PROSE_WORD
+from evaltui.rules.language.tokens import PROSE_WORD
 from evaltui.rules.rewrite import WIDE, RewriteStage
 from evaltui.rules.rule import Stage
 

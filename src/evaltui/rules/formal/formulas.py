@@ -9,7 +9,8 @@ from evaltui.rules import stages
 from evaltui.rules.differences import Texts
 from evaltui.rules.formal.evaluation import differ, plain_number
 from evaltui.rules.formal.parser import Term, parse
-from evaltui.rules.formal.symbols import PROSE_WORD, is_number, symbols_of, unwrapped
+from evaltui.rules.formal.symbols import is_number, symbols_of, unwrapped
+from evaltui.rules.language.tokens import PROSE_WORD
 from evaltui.rules.rewrite import Turn
 from evaltui.rules.rule import Check, Example, Rule
 

@@ -7,8 +7,6 @@ from evaltui.rules.language.scripts import FLATTEN, SUBSCRIPTS, SUPERSCRIPTS
 from evaltui.rules.language.units import SYMBOLS as UNITS
 
 FUNCTIONS = frozenset("sqrt sin cos tan cot sec csc arcsin arccos arctan exp ln log".split())
-# No formula has one. Most texts have one near their start, and need no closer look.
-PROSE_WORD = re.compile(r"(?<![\\A-Za-z])(?!sqrt|arc)[A-Za-z]{4}")
 _MAX_LENGTH = 300
 _MAX_BRACKETS = 40
 _SPELLINGS = {

@@ -27,6 +27,8 @@ _CLOSES_A_GROUP = re.compile(r"\)(?:(?<=\w\))\d| ?[/-]|(?<=\w\(\)))")
 _OPENS_A_GROUP = ("/(", "/ (", "-(", "- (", "&&")
 _LOGIC = re.compile(r"\b(?:AND|OR|NOT)\b")
 _INTERVAL = re.compile(r"[\[(]-?[\d.]+, ?-?[\d.]+[\])]")
+# No formula has one. Most texts have one near their start, and need no closer look.
+PROSE_WORD = re.compile(r"(?<![\\A-Za-z])(?!sqrt|arc)[A-Za-z]{4}")
 _SHORT = 2_000  # characters
 
 
