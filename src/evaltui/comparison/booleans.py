@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from evaltui.comparison.results import BooleanField
-from evaltui.scoring.cases import Attempt, worst
+from evaltui.scoring.attempts import Attempt, worst
 from evaltui.scoring.verdicts import NOISE
 
 _SPELLED = {"true": True, "false": False}

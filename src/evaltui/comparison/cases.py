@@ -13,7 +13,9 @@ from evaltui.comparison.subjects import whole_case_subject
 from evaltui.model.alternatives import answers
 from evaltui.model.records import CaseKey, Record
 from evaltui.model.values import ABSENT, CONTAINERS, Json, fingerprint
-from evaltui.scoring.cases import FLAWLESS, Attempt, ScoredCase, Standard, worst
+from evaltui.scoring.attempts import Attempt, worst
+from evaltui.scoring.cases import ScoredCase, Standard
+from evaltui.scoring.run_results import FLAWLESS
 from evaltui.scoring.schema import Leaves, collect_leaves
 from evaltui.scoring.scorer import score
 from evaltui.scoring.tree import Node, Tree

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from evaltui.comparison.results import FieldChange, GradeMove, Status
-from evaltui.scoring.cases import RunResult
 from evaltui.scoring.grades import Disagreement, GradeResult
+from evaltui.scoring.run_results import RunResult
 from evaltui.scoring.verdicts import WRONG
 
 # A grade with no pass mark has moved when it differs by this share of the larger value.

@@ -27,7 +27,7 @@ from evaltui.comparison.harness_figures import (
 from evaltui.comparison.results import CaseResult
 from evaltui.comparison.runs import Comparison
 from evaltui.model.display import count
-from evaltui.scoring.cases import RunResult
+from evaltui.scoring.run_results import RunResult
 from evaltui.scoring.verdicts import ZERO, Scores
 
 MAX_TAGS = 50

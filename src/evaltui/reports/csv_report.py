@@ -8,7 +8,7 @@ from evaltui.comparison.results import CaseResult
 from evaltui.model.display import visible_lines
 from evaltui.model.values import ABSENT, Json, is_number, to_plain
 from evaltui.reports.sheet import as_text, csv_lines
-from evaltui.scoring.cases import Attempt, worst
+from evaltui.scoring.attempts import Attempt, worst
 from evaltui.views import phrases
 from evaltui.views.grades import dispute_line, grade_lines
 from evaltui.views.report import Report

@@ -5,7 +5,7 @@ from evaltui.model import own_json
 from evaltui.model.values import ABSENT, Json
 from evaltui.reports.json_figures import NO_SCORES, Object, scores_object
 from evaltui.review.decisions import CaseDecisions
-from evaltui.scoring.cases import RunResult
+from evaltui.scoring.run_results import RunResult
 from evaltui.views.grades import dispute_line
 
 _VALUES = ("expected", "a_value", "b_value")

@@ -20,7 +20,7 @@ from evaltui.review.editing.edits import Edit, accept_also, apply, take
 from evaltui.review.events import Event
 from evaltui.review.journal import Journal
 from evaltui.review.replay import Moves
-from evaltui.scoring.cases import Attempt
+from evaltui.scoring.attempts import Attempt
 
 
 def has_value(attempts: list[Attempt], edit: Edit) -> bool:

@@ -13,7 +13,7 @@ from evaltui.model.values import ABSENT, Json, equal, excerpt, is_empty
 from evaltui.review.editing.changes import change_of
 from evaltui.review.editing.edits import Edit, apply, put, take, taken_part
 from evaltui.review.session import Correction, Review
-from evaltui.scoring.cases import worst
+from evaltui.scoring.attempts import worst
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EXACT, UNSURE, WRONG
 

@@ -11,7 +11,7 @@ from evaltui.model.choices import letters
 from evaltui.model.grades import Grade
 from evaltui.model.records import Record
 from evaltui.model.values import ABSENT, Json, is_branch, to_json, to_plain
-from evaltui.scoring.cases import Attempt, worst
+from evaltui.scoring.attempts import Attempt, worst
 from evaltui.views.grades import number
 
 _QUESTION_KEYS = ("question", "query", "input", "prompt")

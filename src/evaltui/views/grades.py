@@ -8,8 +8,8 @@ from evaltui.comparison.results import CaseResult
 from evaltui.comparison.runs import Comparison
 from evaltui.model.display import count, shorten
 from evaltui.model.grades import OVERALL
-from evaltui.scoring.cases import RunResult
 from evaltui.scoring.grades import Disagreement, GradeResult
+from evaltui.scoring.run_results import RunResult
 
 _NAMED = 4
 

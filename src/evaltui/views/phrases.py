@@ -9,7 +9,7 @@ from evaltui.model.display import count, shorten
 from evaltui.model.paths import label
 from evaltui.model.records import CaseKey
 from evaltui.review.session import Review
-from evaltui.scoring.cases import RunResult
+from evaltui.scoring.run_results import RunResult
 from evaltui.scoring.verdicts import WRONG, Scores
 from evaltui.views.changes import conflict_line
 from evaltui.views.grades import dispute_line, grade_lines

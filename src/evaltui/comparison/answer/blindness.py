@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evaltui.comparison.checks import CheckResult
 from evaltui.comparison.results import CaseResult, Status
-from evaltui.scoring.cases import RunResult
+from evaltui.scoring.run_results import RunResult
 
 _NEARLY_ALL = 0.75  # a set of cases that has only grown stays below this
 

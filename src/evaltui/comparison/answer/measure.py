@@ -8,8 +8,8 @@ from typing import NamedTuple
 from evaltui.comparison.figures.intervals import FLIPS_NEEDED, Interval, mean_interval
 from evaltui.comparison.grades import shared_grades
 from evaltui.comparison.results import CaseResult
-from evaltui.scoring.cases import RunResult
 from evaltui.scoring.grades import GradeResult
+from evaltui.scoring.run_results import RunResult
 
 F1 = "f1"
 BLEND = "score"  # where the checks have different measures

@@ -22,7 +22,7 @@ from evaltui.review.editing.edits import (
     taken_part,
     whole_path,
 )
-from evaltui.scoring.cases import Attempt, worst
+from evaltui.scoring.attempts import Attempt, worst
 from evaltui.scoring.tree import Node, written_path
 
 _INTO_ANY = re.compile(r"/\$any/[0-9]+(?=/|$)")

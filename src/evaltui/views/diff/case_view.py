@@ -14,7 +14,7 @@ from evaltui.model.marked import Look, Marked, join, marked
 from evaltui.model.reasons import Trait, any_has
 from evaltui.model.values import ABSENT, to_json
 from evaltui.rules.shape.structure import IGNORED
-from evaltui.scoring.cases import Attempt, worst
+from evaltui.scoring.attempts import Attempt, worst
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL, EXACT, NOISE, WRONG
 from evaltui.views.diff.column_a import with_column_a

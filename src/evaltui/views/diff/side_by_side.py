@@ -9,7 +9,7 @@ from evaltui.model.display import visible_lines
 from evaltui.model.marked import Look, Marked, join, marked
 from evaltui.model.reasons import Trait, any_has
 from evaltui.model.values import ABSENT, Json, is_branch, to_json
-from evaltui.scoring.cases import Attempt
+from evaltui.scoring.attempts import Attempt
 from evaltui.scoring.text.highlight import highlight
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL
