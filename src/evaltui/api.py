@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 
 from evaltui.comparators.interface import Case, Comparator, Opinion
+from evaltui.engine.long_values import Printed
 from evaltui.model.errors import InputError
 from evaltui.model.grades import Grade
 from evaltui.model.options import Options
@@ -109,7 +110,7 @@ def _options(
 
 
 def _report(a: str, b: str | None, options: Options, include_same: bool) -> Comparison:
-    opened = open_review(a, b, options, keep_values=True)
+    opened = open_review(a, b, options, printed=Printed.ALL if include_same else Printed.MOVED)
     report = report_of(opened, include_same=include_same)
     rendered = b"".join(json_report.render(report))
     if opened.workspace.panel:

@@ -3,9 +3,11 @@
 import json
 import os
 
+import pytest
 from reporting import lines_of_runs, project, rendered
 
 from evaltui.engine import parallel
+from evaltui.engine.long_values import Printed
 from evaltui.model.options import Options
 from evaltui.review.opening import open_review
 
@@ -74,13 +76,28 @@ def test_long_values_come_whole_from_forked_workers(folder, monkeypatch):
         for step in (0, 1)
     )
     review = open_review(
-        *lines_of_runs(folder, a, b).paths, Options(), may_fork=True, keep_values=True
+        *lines_of_runs(folder, a, b).paths, Options(), may_fork=True, printed=Printed.MOVED
     )
     monkeypatch.setattr(review, "detail", None)  # nothing may be scored again
     assert forks
     for case in review.comparison.cases.values():
         n = int(case.key.case)
         assert review.values(case)[0][:3] == (f"{LONG}{n}", f"{LONG}{n}", f"{LONG}{n + 1}")
+
+
+@pytest.mark.parametrize(("printed", "is_scored_again"), [("ALL", False), ("MOVED", True)])
+def test_an_unmoved_case_keeps_long_values_only_to_be_printed(
+    folder, monkeypatch, printed, is_scored_again
+):
+    run = [{"case": "x", "expected": f"{LONG}1", "output": f"{LONG}2"}]
+    review = open_review(
+        *lines_of_runs(folder, run, run).paths, Options(), printed=Printed[printed]
+    )
+    asked, detail = [], review.detail
+    monkeypatch.setattr(review, "detail", lambda key: asked.append(key) or detail(key))
+    (case,) = review.comparison.cases.values()
+    assert review.values(case)[0][:3] == (f"{LONG}1", f"{LONG}2", f"{LONG}2")
+    assert bool(asked) == is_scored_again
 
 
 def test_grades_and_usage_of_a_case_a_check_and_all(folder):

@@ -34,13 +34,21 @@ def _keep_numpy_to_one_thread() -> None:
 
 
 def load(
-    a: str, b: str | None, options: Options, form: str | None = None, *, with_pending: bool = False
+    a: str,
+    b: str | None,
+    options: Options,
+    form: str | None = None,
+    *,
+    include_same: bool = False,
+    with_pending: bool = False,
 ) -> "Review":
     """A review for a command that prints and exits."""
     gc.disable()  # loading makes millions of objects and next to no cycles
     _keep_numpy_to_one_thread()
+    from evaltui.engine.long_values import Printed
     from evaltui.review.opening import open_review
 
+    listed = Printed.ALL if include_same else Printed.MOVED
     with progress_bar("scoring") as progress:
         review = open_review(
             a,
@@ -49,7 +57,7 @@ def load(
             progress=progress,
             may_fork=True,
             with_pending=with_pending,
-            keep_values=form in ("json", "csv"),
+            printed=listed if form in ("json", "csv") else Printed.NONE,
         )
     gc.freeze()  # spares the last collection, at exit
     warn(review.warnings)
@@ -76,7 +84,7 @@ def _compare(
 
         show_comparison(a, b, options, include_same, ask)
     else:
-        review = load(a, b, options, form)
+        review = load(a, b, options, form, include_same=include_same)
         from evaltui.views.report import report_of
 
         _print(report_of(review, include_same=include_same), form)
@@ -147,7 +155,7 @@ def gate(
     chosen = None if fail_on is None else read_fail_on(fail_on.split(","), "--fail-on")
     if chosen is not None and not chosen:
         raise InputError("names no status", "Give one, such as regressed.", "--fail-on")
-    review = load(a, b, options, form)
+    review = load(a, b, options, form, include_same=include_same)
     policy = review.workspace.config.policy
     if chosen:
         policy = replace(policy, fail_on=chosen)

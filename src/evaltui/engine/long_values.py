@@ -1,23 +1,36 @@
 """Keeps the values that are too long for a result on disk, for reports that print them whole."""
 
 import pickle
+from enum import Enum, auto
 from tempfile import SpooledTemporaryFile
 from weakref import finalize
 
 from evaltui.comparison.cases import CaseDetail
-from evaltui.comparison.results import FieldValues
+from evaltui.comparison.results import FieldValues, Status
 from evaltui.model.limits import MEGABYTE
 from evaltui.model.records import CaseKey
 
 
-def packed(detail: CaseDetail, *, will_shrink: bool) -> bytes | None:
-    """None if the result holds all the values of its fields whole, and will keep them."""
-    is_needed = detail.result.has_cut_values or (will_shrink and detail.values)
-    return pickle.dumps(detail.values) if is_needed else None
+class Printed(Enum):
+    """The cases whose values a report is going to print whole."""
+
+    NONE = auto()
+    MOVED = auto()
+    ALL = auto()
+
+
+def packed(detail: CaseDetail, printed: Printed, *, will_shrink: bool) -> bytes | None:
+    """None if they are not printed, or if the result holds them all whole and will keep them."""
+    if not detail.values or printed is Printed.NONE:
+        return None
+    if printed is Printed.MOVED and detail.result.status is Status.SAME:
+        return None
+    return pickle.dumps(detail.values) if will_shrink or detail.result.has_cut_values else None
 
 
 class LongValues:
-    def __init__(self) -> None:
+    def __init__(self, printed: Printed = Printed.NONE) -> None:
+        self.printed = printed
         self._file = SpooledTemporaryFile(4 * MEGABYTE)  # noqa: SIM115
         self._offsets: dict[CaseKey, int] = {}
         finalize(self, self._file.close)

@@ -16,6 +16,7 @@ from evaltui.child_process import start_serving
 from evaltui.comparison.cases import CaseDetail
 from evaltui.engine import parallel
 from evaltui.engine.cautions import Observations
+from evaltui.engine.long_values import Printed
 from evaltui.engine.streaming import Batch, compare_batch
 from evaltui.engine.worker import Scored, Setup, WantsTruths, send
 from evaltui.engine.workspace import Workspace
@@ -61,7 +62,7 @@ def _pool(
         keys: list[CaseKey], observations: Observations, future: Future[tuple[Scored, float] | None]
     ) -> tuple[Batch, float]:
         if (reply := future.result()) is None:  # if the batch is at fault, this says how
-            return parallel.timed(partial(compare_batch, workspace, None, False), keys)
+            return parallel.timed(partial(compare_batch, workspace, None, Printed.NONE), keys)
         scored, seconds = reply
         for key in scored.large:
             note_large(key)

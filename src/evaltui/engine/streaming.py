@@ -10,7 +10,7 @@ from evaltui.comparison.results import CaseResult
 from evaltui.comparison.runs import Comparison
 from evaltui.engine import parallel
 from evaltui.engine.cautions import Observations, cautions
-from evaltui.engine.long_values import LongValues, packed
+from evaltui.engine.long_values import LongValues, Printed, packed
 from evaltui.engine.noticing import may_be_misread, notice
 from evaltui.engine.sharing import WORTH_SHARING, with_shared_parts
 from evaltui.engine.workspace import Workspace
@@ -37,7 +37,8 @@ def compare_all(
     on_results: Callable[[list[CaseResult]], None] | None = None,
 ) -> Comparison:
     """`offer` is shown each case with its values. It is of no use in a worker."""
-    work = partial(compare_batch, workspace, offer, long_values is not None)
+    printed = long_values.printed if long_values else Printed.NONE
+    work = partial(compare_batch, workspace, offer, printed)
     batches: list[Batch] = []
     done = 0
     workers = parallel.forks(work) if may_fork else workers
@@ -70,7 +71,7 @@ def gather(workspace: Workspace, batches: list[Batch]) -> Comparison:
 
 
 def compare_batch(
-    workspace: Workspace, offer: Offer | None, keeps_values: bool, keys: list[CaseKey]
+    workspace: Workspace, offer: Offer | None, printed: Printed, keys: list[CaseKey]
 ) -> Batch:
     batch = Batch([], Observations(), {})
     step, will_shrink = workspace.cases_at_once, len(workspace.keys) >= WORTH_SHARING
@@ -79,7 +80,7 @@ def compare_batch(
         for case, detail in zip(cases, workspace.details(cases), strict=True):
             batch.results.append(detail.result)
             batch.observations.note_case(workspace, case)
-            if keeps_values and (data := packed(detail, will_shrink=will_shrink)):
+            if data := packed(detail, printed, will_shrink=will_shrink):
                 batch.long_values[case.key] = data
             if offer:
                 offer(detail)

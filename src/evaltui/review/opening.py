@@ -7,7 +7,7 @@ from pathlib import Path
 from evaltui.comparison.results import CaseResult
 from evaltui.comparison.runs import Comparison
 from evaltui.engine.locate import open_workspace
-from evaltui.engine.long_values import LongValues
+from evaltui.engine.long_values import LongValues, Printed
 from evaltui.engine.streaming import Progress, compare_all
 from evaltui.engine.workspace import Workspace
 from evaltui.model.options import Options
@@ -26,15 +26,15 @@ def open_review(
     progress: Progress | None = None,
     may_fork: bool = False,
     only: Sequence[str] | None = None,
-    keep_values: bool = False,
+    printed: Printed = Printed.NONE,
 ) -> Review:
     """`only` names the cases that are needed, to spare scoring the rest.
 
-    `keep_values` spares a report that prints every value whole from scoring cases again.
+    `printed` spares a report that prints values whole from scoring their cases again.
     """
     workspace = open_workspace(a, b, options)
     journal = _journal(workspace, options)
-    large, long_values = LargeCases(), LongValues()
+    large, long_values = LargeCases(), LongValues(printed)
     if only is None:
         offer = large.offer if with_pending else None
         comparison = compare_all(
@@ -42,7 +42,7 @@ def open_review(
             progress,
             may_fork=may_fork,
             offer=offer,
-            long_values=long_values if keep_values else None,
+            long_values=long_values,
         )
     else:
         details = [workspace.detail(workspace.find(name)) for name in only]
