@@ -59,7 +59,7 @@ class Decidable:
 
     def prepare(self) -> None:
         """Work out what a decision will need. Any thread may call this."""
-        _ = self.required, self.targets.encoded
+        _ = self.required, self.targets.encoded, self.targets.paths
 
 
 class CaseDecisions:
