@@ -1,6 +1,5 @@
 """The review app. It imports little, so that its first frame comes before the runs are read."""
 
-import gc
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from evaltui.model.errors import InputError
 from evaltui.tui.base import BaseApp
+from evaltui.tui.collector import collect_in_small_steps, collector_paused
 from evaltui.tui.screens.loading import LoadingScreen
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class ReviewApp(BaseApp):
 
     def on_ready(self) -> None:
         sys.setswitchinterval(0.001)  # a key waits this long for a busy thread, many times over
-        gc.set_threshold(10_000, 1, 100)  # and for a collection, so each takes in few objects
+        collect_in_small_steps()
 
         def progress(done: int, total: int) -> None:
             if self.state is None:
@@ -61,8 +61,7 @@ class ReviewApp(BaseApp):
 
     def _load(self, progress: Progress, *, is_first: bool = False) -> "Loaded":
         """Slow; call it in the background."""
-        gc.disable()
-        try:
+        with collector_paused(keeps_results=True):
             from evaltui.tui.actions import make_keymap
             from evaltui.tui.state.live import prepare
             from evaltui.tui.state.loading.feed import Feed
@@ -86,9 +85,6 @@ class ReviewApp(BaseApp):
                     feed.take(results)
 
             return prepare(loading.whole_review(on_results), keys)
-        finally:
-            gc.freeze()  # or each full collection would walk every case and stall a key press
-            gc.enable()
 
     def _show_early(self, early: "Loaded") -> None:
         from evaltui.tui.state.lists.tabs import early_view

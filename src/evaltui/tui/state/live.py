@@ -11,6 +11,7 @@ from evaltui.model.records import CaseKey
 from evaltui.review.opening import Loading
 from evaltui.review.session import Review
 from evaltui.teaching.audit import Suspicion, audit
+from evaltui.tui.collector import collector_paused
 from evaltui.tui.keymap import Keymap
 from evaltui.tui.state.ports import Scheduler
 from evaltui.tui.state.summary import Summary
@@ -43,7 +44,12 @@ def prepare_early(loading: Loading, keys: Keymap, results: list[CaseResult]) -> 
 
 def _summarizer(review: Review) -> Callable[[], Summary]:
     comparison = review.comparison.snapshot()
-    return lambda: Summary(comparison, review.answer_of(comparison))
+
+    def summarize() -> Summary:
+        with collector_paused():
+            return Summary(comparison, review.answer_of(comparison))
+
+    return summarize
 
 
 class LiveReview:
@@ -161,9 +167,10 @@ class LiveReview:
         results: dict[CaseKey, CaseResult] = {}
 
         def work() -> None:
-            for key in keys:
-                with suppress(InputError, OSError):  # it says so when it is shown
-                    results[key] = review.detail(key).result
+            with collector_paused(keeps_results=len(keys) > _SLICE):
+                for key in keys:
+                    with suppress(InputError, OSError):  # it says so when it is shown
+                        results[key] = review.detail(key).result
 
         def take(some: Sequence[CaseKey]) -> None:
             own = [key for key in some if self.rescoring.get(key) is request]

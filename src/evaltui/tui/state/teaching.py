@@ -7,10 +7,12 @@ from evaltui.comparison.results import FieldChange, Status
 from evaltui.model.display import count
 from evaltui.model.errors import InputError
 from evaltui.reports.text import heading, line
+from evaltui.review.session import MANY_CASES
 from evaltui.review.taught import config_path
 from evaltui.scoring.settings import PathSettings
 from evaltui.teaching.lessons import Lesson, lessons, reaches
 from evaltui.teaching.preview import RulePreview, save_rule, try_rule
+from evaltui.tui.collector import collector_paused
 from evaltui.tui.state.lists.listing import Listing
 from evaltui.tui.state.live import LiveReview
 from evaltui.tui.state.replies import Job, Menu, Notice, Offer, Option, Page, Prompt, Reply
@@ -80,7 +82,8 @@ class Teacher:
             return Notice(f"Saved the rule; {changed} changed. {undo} takes it out.")
 
         def preview_page() -> Page:
-            preview = try_rule(review, table)
+            with collector_paused(keeps_results=len(review.comparison.cases) > MANY_CASES):
+                preview = try_rule(review, table)
             lines = [line((text, "cyan")) for text in preview.text.splitlines()]
             lines += [line(), *map(line, preview_summary(preview, review.comparison))]
             if warning := real_warning(preview):
