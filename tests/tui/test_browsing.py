@@ -67,7 +67,7 @@ def test_moving_and_showing(samples):
         ("f", "/committee"),
         ("?", "real regression"),
         ("o", "Northgate Children's Ethics Committee approved"),
-        ("=", "the rules are unsure of 1 case"),
+        ("=", "the rules are unsure whether 1 case got worse"),
         ("I", "Raw reply  B"),
         ("L", "No judge"),
     ],

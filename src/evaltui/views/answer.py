@@ -243,6 +243,6 @@ def _caveats(answer: Answer, comparison: Comparison) -> Iterator[str]:
         failed = f"{count(failed_b, 'case')} in B and {failed_a:,} in A"
         yield f"{failed} gave no usable output, and count as wrong"
     if unsure := comparison.counts.get(Status.UNSURE):
-        yield f"the rules are unsure of {count(unsure, 'case')}"
+        yield f"the rules are unsure whether {count(unsure, 'case')} got worse"
     if disputed := comparison.disputed_cases:
         yield f"the grader and the rules disagree on {count(disputed, 'case')}"
