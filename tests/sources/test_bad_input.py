@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import jsonl
 
-from evaltui import InputError
+from evaltui import InputError, compare
 
 GOOD = '{"check": "c", "case": "x", "output": 1}\n'
 B = "b/outputs.jsonl"
@@ -163,3 +163,14 @@ def test_damaged_files_never_crash(folder):
             except InputError:
                 outcomes.add(InputError)
     assert outcomes == {True, InputError}
+
+
+@pytest.mark.parametrize("start", ["[INFO] starting\n", '["case", ', "starting\n"])
+def test_a_folders_lines_that_start_broken_are_refused_and_not_left_out(tmp_path, start):
+    line = '{"case": "1", "output": "x", "expected": "x"}\n'
+    for run in "ab":
+        (tmp_path / run).mkdir()
+        (tmp_path / run / "names.jsonl").write_text(line)
+        (tmp_path / run / "dates.jsonl").write_text(start + line if run == "a" else line)
+    with pytest.raises(InputError, match=r"dates\.jsonl:1: cannot be read as JSON"):
+        compare(tmp_path / "a", tmp_path / "b")

@@ -66,7 +66,8 @@ class LogFile:
             return [files.read_json(self.path)]
         except InputError:
             # Among one file per case, a broken one is an unparsable reply. A broken log is not.
-            if self.is_alone or (self.path.stat().st_size > 4096 and _looks_like_log(self.path)):
+            may_be_reply = self._suffix == ".json" and not self.is_alone
+            if not may_be_reply or _looks_like_log(self.path):
                 raise
             return []
 
@@ -110,6 +111,8 @@ def starts_as_lines(path: Path) -> bool:
 
 
 def _looks_like_log(path: Path) -> bool:
+    if path.stat().st_size <= 4096:
+        return False
     head = files.read_start(path)[:2000]
     return any(f'"{key}"' in head for key in ("eval", "evalId", "testCases", "cases", "output"))
 
