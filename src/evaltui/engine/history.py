@@ -8,7 +8,7 @@ from evaltui.comparison.answer.call import Answer, find_answer
 from evaltui.comparison.checks import mean_scores
 from evaltui.comparison.results import CaseResult, Status
 from evaltui.comparison.runs import Comparison
-from evaltui.engine.locate import doubt_about_order, list_runs, one_run_twice
+from evaltui.engine.locate import doubt_about_order, list_runs
 from evaltui.engine.series import compare_series
 from evaltui.engine.streaming import Progress
 from evaltui.model.errors import InputError, suggest
@@ -79,9 +79,6 @@ def read_history(
             continue
         workspace, comparison = series.steps[run]
         info, is_first = workspace.b.info, not history.points
-        if is_first:  # it was set against itself, which renamed it
-            info = RunInfo(run.stem if run.is_file() else run.name, str(run), "", info.meta)
-            workspace.warnings = [w for w in workspace.warnings if w != one_run_twice(str(run))]
         history.points.append(_point(info, comparison, workspace.a_is_reference, is_first=is_first))
         history.truth = workspace.truth_origin
         if workspace.a_is_reference:

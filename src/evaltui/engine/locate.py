@@ -38,8 +38,13 @@ from evaltui.sources.truth_file.truth_file import TruthFile, corrections_folder
 
 def open_workspace(a: str, b: str | None, options: Options) -> Workspace:
     a, b, doubt = name_runs(a, b, options)
-    paths = split_column(a)[0], split_column(b or a)[0]
-    workspace = open_in_project(*paths, options, partial(_open, a, b, options))
+    workspace = open_as_named(a, b, options)
+    if not workspace.is_alone:
+        if b and _place(a) == _place(b) and workspace.a.info.name == workspace.b.info.name:
+            workspace.warnings.append(
+                f"A and B are one run, so nothing differs; `evaltui review {a}` shows what is wrong"
+            )
+        _name_apart(workspace.a, workspace.b)
     if doubt:
         workspace.warnings.append(
             f"{doubt}; so {a} is taken as A and {b} as B. Name both to be sure"
@@ -47,6 +52,12 @@ def open_workspace(a: str, b: str | None, options: Options) -> Workspace:
     if workspace.is_alone and workspace.a_is_reference:
         raise _nothing_to_judge_by(workspace)
     return workspace
+
+
+def open_as_named(a: str, b: str | None, options: Options) -> Workspace:
+    """The runs keep their names, even if they share one or are one run."""
+    paths = split_column(a)[0], split_column(b or a)[0]
+    return open_in_project(*paths, options, partial(_open, a, b, options))
 
 
 def _nothing_to_judge_by(workspace: Workspace) -> InputError:
@@ -79,21 +90,14 @@ def _open(a: str, b: str | None, options: Options, config: Config, truth: Truth)
     run_a.grading = run_b.grading = Grading([run.grade_stock for run in runs], config.grades)
     run_b.warnings += run_b.grading.warnings(given.grades or ())
     if not options.is_alone:
-        if b and _place(a) == _place(b) and run_a.info.name == run_b.info.name:
-            run_b.warnings.append(one_run_twice(a))
         pair_runs(run_a, run_b, truth)
         run_b.share_index(run_a)
-        _name_apart(run_a, run_b)
     if isinstance(truth, TruthFile):
         truth.fit_to(runs)
     panel = open_panel(config.path_settings, options.plugins)
     if options.plugins and panel is None:
         run_b.warnings.append('--plugin has no effect, as no [[rule]] has a compare = "NAME"')
     return Workspace(run_a, run_b, truth, config, panel)
-
-
-def one_run_twice(run: str) -> str:
-    return f"A and B are one run, so nothing differs; `evaltui review {run}` shows what is wrong"
 
 
 def _place(run: str) -> tuple[Path, str | None]:

@@ -9,7 +9,7 @@ from evaltui.comparison.cases import compare_cases
 from evaltui.comparison.runs import Comparison
 from evaltui.engine import parallel
 from evaltui.engine.cautions import Observations
-from evaltui.engine.locate import open_workspace
+from evaltui.engine.locate import open_as_named
 from evaltui.engine.pairs import score_after
 from evaltui.engine.streaming import Batch, Progress, gather
 from evaltui.engine.workspace import CaseInput, Workspace
@@ -49,7 +49,7 @@ def _open(
     previous = None
     for run in [run for run in runs if run not in broken]:
         try:
-            workspaces[run] = open_workspace(str(previous or run), str(run), options)
+            workspaces[run] = open_as_named(str(previous or run), str(run), options)
         except InputError as error:
             broken[run] = error
         else:
