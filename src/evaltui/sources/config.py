@@ -2,19 +2,30 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaltui.comparison.gate import OWN_SCORES, Policy, read_fail_on
 from evaltui.model.errors import InputError, suggest
-from evaltui.model.options import CASE_PATTERN, DETAIL_ROLES, GRADE_ROLE, ROLES, GivenMapping
+from evaltui.model.options import CASE_PATTERN, GivenMapping
 from evaltui.rules.built_in import BUILT_IN
 from evaltui.rules.extraction import Extraction
 from evaltui.rules.field import Kind
 from evaltui.scoring.settings import PathSettings
 from evaltui.sources import files
+from evaltui.sources.config_keys import (
+    GATE_KEYS,
+    GRADE_KEYS,
+    MAPPING_KEYS,
+    NUMBER,
+    RULE_KEYS,
+    RUN_KEYS,
+    SHARE,
+    TOP_KEYS,
+    ValueType,
+)
 from evaltui.sources.ids import CasePattern
 from evaltui.sources.mapping.built_values import BUILT_ROLES, part_entries
 
@@ -22,77 +33,6 @@ FILE_NAME = "evaltui.toml"
 VERSION = 1
 
 Table = dict[str, Any]
-_Type = tuple[str, Callable[[Any], bool]]
-_TEXT: _Type = ("text in quotes", lambda v: isinstance(v, str))
-_POINTER: _Type = ('a JSON Pointer, as in "/label"', lambda v: type(v) is str and v[:1] in "/")
-_FLAG: _Type = ("true or false", lambda v: isinstance(v, bool))
-_TABLE: _Type = ("a table", lambda v: isinstance(v, dict))
-_SHARE: _Type = ("a number from 0 to 1", lambda v: type(v) in (int, float) and 0 <= v <= 1)
-_RATE: _Type = ("a number above 0 and below 1", lambda v: type(v) is float and 0 < v < 1)
-_AMOUNT: _Type = ("a number, 0 or more", lambda v: type(v) in (int, float) and 0 <= v < 1e300)
-_NUMBER: _Type = ("a number", lambda v: type(v) in (int, float) and abs(v) < 1e300)
-_SECONDS: _Type = ("above 0, up to 3600", lambda v: type(v) in (int, float) and 0 < v <= 3600)
-_WHOLE: _Type = ("a whole number, 0 or more", lambda v: type(v) is int and v >= 0)
-_COUNT: _Type = ("a whole number, 1 or more", lambda v: type(v) is int and v >= 1)
-_TEXTS: _Type = ("a list of texts", lambda v: type(v) is list and all(type(x) is str for x in v))
-_NAMES: _Type = ("text in quotes, or a list of texts", lambda v: type(v) is str or _TEXTS[1](v))
-_VALUES: _Type = (
-    'a list of texts, numbers or booleans, such as ["x", "N/A"]',
-    lambda v: type(v) is list and all(type(x) in (str, int, float, bool) for x in v),
-)
-_GROUPS: _Type = (
-    'a list of groups of two values or more, such as [["swe", "Swedish"]]',
-    lambda v: type(v) is list and all(_VALUES[1](group) and len(group) > 1 for group in v),
-)
-_TABLES: _Type = ("written [[rule]]", lambda v: type(v) is list and all(type(x) is dict for x in v))
-
-_TOP = {
-    "version": _COUNT,
-    "truth": _TEXT,
-    "truth_path": _POINTER,
-    "truth_case": _TEXT,
-    "truth_check": _TEXT,
-    "sources": _TEXT,
-    "prevalence": _RATE,
-    "mapping": _TABLE,
-    "grade": _TABLE,
-    "rule": _TABLES,
-    "gate": _TABLE,
-    "run": _TABLE,
-    "keys": _TABLE,
-}
-_MAPPING = dict.fromkeys((*ROLES, *DETAIL_ROLES, CASE_PATTERN), _TEXT) | {GRADE_ROLE: _NAMES}
-_MAPPING |= dict.fromkeys(
-    BUILT_ROLES, ("text in quotes, or a table", lambda v: type(v) in (str, dict))
-)
-_GRADE = {"pass": _NUMBER, "lower_is_better": _FLAG, "decides": _FLAG, "compares_answer": _FLAG}
-_PATH_SETTINGS = {
-    "path": _TEXT,
-    "check": _TEXT,
-    "kind": _TEXT,
-    "threshold": _SHARE,
-    "tolerance": _AMOUNT,
-    "ordered": _FLAG,
-    "match_key": _TEXT,
-    "ignore": _FLAG,
-    "off": _TEXTS,
-    "compare": _TEXT,
-    "compare_timeout": _SECONDS,
-    "extract": _TEXT,
-    "contains": _FLAG,
-    "same": _GROUPS,
-    "empty": _VALUES,
-    "prevalence": _RATE,
-}
-_RUN = {
-    "command": _TEXTS,
-    "inputs": _TEXT,
-    "prompt": _TEXTS,
-    "jobs": _COUNT,
-    "timeout": _AMOUNT,
-    "retries": _WHOLE,
-    "model": _TEXT,
-}
 
 
 class KeySetting(NamedTuple):
@@ -164,7 +104,7 @@ class _Reader:
             raise InputError(f"not valid TOML: {error}", "Mend it there.", where) from None
         if type(document.get("version")) is int and document["version"] > VERSION:
             raise InputError("written for a newer evaltui", "Upgrade evaltui.", self._at("version"))
-        top = self._checked(document, _TOP)
+        top = self._checked(document, TOP_KEYS)
         starts = [match.start() for match in re.finditer(r"(?im)^\s*?\[\[ *rule *\]\]", self._text)]
         tables = zip(top.get("rule", []), starts + [0] * len(top.get("rule", [])), strict=False)
         folder = self._path.parent
@@ -182,7 +122,7 @@ class _Reader:
             grades=tuple(self._grades(top.get("grade", {}))),
             path_settings=tuple(self._path_settings(table, start) for table, start in tables),
             policy=self._policy(top.get("gate", {})),
-            run=self._checked(top.get("run", {}), _RUN),
+            run=self._checked(top.get("run", {}), RUN_KEYS),
             keys=tuple(self._key_setting(*item) for item in top.get("keys", {}).items()),
         )
 
@@ -192,7 +132,7 @@ class _Reader:
         match = pattern.search(self._text, start)
         return f"{self._path}:{self._text.count(chr(10), 0, match.start() if match else start) + 1}"
 
-    def _checked(self, table: Table, types: dict[str, _Type], start: int = 0) -> Table:
+    def _checked(self, table: Table, types: dict[str, ValueType], start: int = 0) -> Table:
         checked = {}
         for written, value in table.items():
             key = written.lower()
@@ -214,7 +154,7 @@ class _Reader:
         raise InputError(f"unknown {what} {word!r}", suggest(word, choices), where)
 
     def _mapping(self, table: Table) -> GivenMapping:
-        mapping = self._checked(table, _MAPPING)
+        mapping = self._checked(table, MAPPING_KEYS)
         for role in BUILT_ROLES:
             if isinstance(mapping.get(role), dict):
                 part_entries(role, mapping[role], self._at(role))  # for an error with its line
@@ -232,11 +172,13 @@ class _Reader:
                 continue
             heading = re.search(rf"(?im)^[ \t]*\[ *grade *\.[^\n]*{re.escape(key)}", self._text)
             start = heading.start() if heading else 0
-            own = self._checked({k: v for k, v in table.items() if k not in inner}, _GRADE, start)
+            own = self._checked(
+                {k: v for k, v in table.items() if k not in inner}, GRADE_KEYS, start
+            )
             yield GradeSettings(above + key, self._at(key, start), own.pop("pass", None), **own)
 
     def _path_settings(self, table: Table, start: int) -> PathSettings:
-        settings = self._checked(table, _PATH_SETTINGS, start)
+        settings = self._checked(table, RULE_KEYS, start)
         where = self._at("path" if "path" in settings else "rule", start)
         path = settings.pop("path", None)
         if path is None or path[:1] not in ("", "/"):
@@ -267,14 +209,14 @@ class _Reader:
         return KeySetting(action, tuple(keys), where)
 
     def _policy(self, table: Table) -> Policy:
-        gate = self._checked(table, {"fail_on": _TEXTS, "minimum": _TABLE})
+        gate = self._checked(table, GATE_KEYS)
         minimums = {}
         for check, scores in gate.get("minimum", {}).items():
             if not isinstance(scores, dict):
                 remedy = 'Write it as ethics = { f1 = 0.9 }, or "*" for every check.'
                 raise InputError("a minimum needs a score's name", remedy, self._at(check))
             # Any other name is a grade's, which only the runs can confirm.
-            types = {name.lower(): _NUMBER for name in scores} | dict.fromkeys(OWN_SCORES, _SHARE)
+            types = {name.lower(): NUMBER for name in scores} | dict.fromkeys(OWN_SCORES, SHARE)
             minimums[check] = self._checked(scores, types)
         if "fail_on" not in gate:
             return Policy(minimums=minimums)
