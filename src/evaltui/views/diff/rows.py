@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, islice
 
-from evaltui.model.display import HIDDEN, count, escape, shorten, visible
+from evaltui.model.display import count, shorten, visible
 from evaltui.model.marked import Look, Marked, cut, join, marked
 from evaltui.model.paths import parent
 from evaltui.model.reasons import Trait, any_has
@@ -18,6 +18,7 @@ from evaltui.scoring.text.highlight import highlight
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL, EXACT, NOISE, UNSURE, WRONG
 from evaltui.views.diff.reply_cells import with_answers_marked
+from evaltui.views.diff.unseen import revealed
 
 Cells = tuple[Marked, Marked]
 # What follows a value on each side: a comma or nothing. None inside something that the side lacks.
@@ -31,32 +32,6 @@ _MOST_OTHERS, _OTHER_LENGTH = 3, 40  # right answers beside the nearest, and cha
 _CONTEXT = 6  # words kept on each side of a fold
 _WORD = re.compile(rf"[^ {UNSPACED}]{{1,40}} *|[{UNSPACED}]{{1,2}} *| +")
 _HIGHLIGHTED = re.compile(b"[%c-%c]+" % (Look.NOISE, Look.REAL))
-# Hidden characters, unusual spaces and combining accents. It is searched far faster on its own.
-_ODD = re.compile(HIDDEN.pattern[:-1] + "\xa0\u1680\u2000-\u200a\u202f\u205f\u3000\u0300-\u036f]")
-_UNSEEN = re.compile(rf"{_ODD.pattern}|  +|^ | \Z")
-
-
-def revealed(cell: Marked, *, accents: bool = False) -> Marked:
-    """Hidden characters become escapes. So do odd spaces, where they are the difference."""
-    text = cell.text
-    if not (_ODD.search(text) or "  " in text or " " in (text[:1], text[-1:])):
-        return cell
-    parts, done = [], 0
-    for match in _UNSEEN.finditer(cell.text):
-        text, (start, end) = match[0], match.span()
-        looks = cell.looks[start:end]
-        if text[0] == " ":
-            if not any(looks):
-                continue
-            new = Marked("·" * len(text), looks)
-        elif HIDDEN.match(text) or (looks[0] and (accents or text.isspace())):
-            line_break = text if text == "\n" else ""
-            new = marked(escape(text) + line_break, Look(looks[0] or Look.FAINT))
-        else:
-            continue
-        parts += [cut(cell, done, start), new]
-        done = end
-    return join(*parts, cut(cell, done, None)) if parts else cell
 
 
 @dataclass(frozen=True)

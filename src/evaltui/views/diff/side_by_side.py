@@ -13,7 +13,8 @@ from evaltui.scoring.attempts import Attempt
 from evaltui.scoring.text.highlight import highlight
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL
-from evaltui.views.diff.rows import VERDICT_LOOKS, in_quotes, revealed
+from evaltui.views.diff.rows import VERDICT_LOOKS, in_quotes
+from evaltui.views.diff.unseen import revealed
 
 _Nodes = dict[tuple[str, int], Node]
 
