@@ -95,7 +95,12 @@ def test_only_that_value_changes_and_undo_restores_it(folder, name, text, key, e
 @pytest.mark.parametrize(
     ("name", "content", "edit", "why"),
     [
-        ("t.csv.gz", gzip.compress(SHEET.encode()), Edit("set", "/n", "2"), "never rewritten"),
+        (
+            "t.csv.gz",
+            gzip.compress(SHEET.encode(), mtime=0),
+            Edit("set", "/n", "2"),
+            "never rewritten",
+        ),
         ("t.csv", SHEET, Edit("set", "/n", "[1, 2]"), "a nested value"),
         ("t.csv", "id,tags\nx,['a']\n", Edit("set", "/tags/0", '"b"'), "a nested value"),
         ("t.csv", SHEET, Edit("set", "/title", '"=1+1"'), "a formula"),

@@ -24,7 +24,7 @@ LAYOUTS = [
     ("t.csv", ",year,doc,title,notes\n0,2021.0,PÄ2,Optics,checked\n1,2020.0,P1,Tides,\n"),
     ("t.csv", 'id,gold\np1,"{""title"": ""Tides"", ""year"": 2020}"\n'
               "pä2,\"{'title': 'Optics', 'year': 2021}\"\n"),
-    ("t.csv.gz", gzip.compress(SHEET.encode())),
+    ("t.csv.gz", gzip.compress(SHEET.encode(), mtime=0)),
     ("t.jsonl", jsonl(ROWS)),
     ("t.jsonl", jsonl({"id": n} | row for n, row in enumerate(ROWS)).replace('"id"', '"index"')),
     ("t.jsonl", jsonl({"doc": case, "by": "x", "expected": v} for case, v in LABELS.items())),
