@@ -1,5 +1,7 @@
 """Corrections to the ground truth: pending in the journal, until they are written."""
 
+from typing import NamedTuple
+
 from evaltui.model import limits
 from evaltui.model.alternatives import malformed_any
 from evaltui.model.errors import InputError
@@ -25,6 +27,13 @@ from evaltui.sources.truth_file.truth_file import TruthFile
 
 class FileChangedError(InputError):
     """A write cannot be taken back, or made again, until its file is as the log left it."""
+
+
+class Correction(NamedTuple):
+    key: CaseKey
+    edit: Edit
+    shown: Json  # the expected value that it was made for
+    facts: Event
 
 
 class Corrections:

@@ -6,7 +6,7 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from secrets import token_hex
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from evaltui.comparison.answer.call import Answer
 from evaltui.comparison.cases import CaseDetail
@@ -19,7 +19,7 @@ from evaltui.model.errors import InputError
 from evaltui.model.options import Options
 from evaltui.model.records import CaseKey
 from evaltui.model.values import ABSENT, Json
-from evaltui.review.corrections import Corrections
+from evaltui.review.corrections import Correction, Corrections
 from evaltui.review.editing.edits import Edit
 from evaltui.review.events import Event, case_of
 from evaltui.review.flattery import Flatteries, has_value
@@ -38,16 +38,8 @@ from evaltui.storage import audit
 if TYPE_CHECKING:
     from evaltui.comparison.statistics import Statistics
 
-
 _FEW_CASES = 10
 MANY_CASES = 3_000  # a walk through more would keep a key waiting
-
-
-class Correction(NamedTuple):
-    key: CaseKey
-    edit: Edit
-    shown: Json  # the expected value that it was made for
-    facts: Event
 
 
 class Review:

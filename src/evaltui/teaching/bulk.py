@@ -10,9 +10,10 @@ from evaltui.model.errors import InputError
 from evaltui.model.paths import label
 from evaltui.model.records import CaseKey
 from evaltui.model.values import ABSENT, Json, equal, excerpt, is_empty
+from evaltui.review.corrections import Correction
 from evaltui.review.editing.changes import change_of
 from evaltui.review.editing.edits import Edit, apply, put, take, taken_part
-from evaltui.review.session import Correction, Review
+from evaltui.review.session import Review
 from evaltui.scoring.attempts import worst
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EXACT, UNSURE, WRONG
