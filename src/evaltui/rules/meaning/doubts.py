@@ -86,6 +86,8 @@ ORDINAL_ENDING = Rule(
 
 
 def _plain_forms(word: str) -> set[str]:
+    if word.isascii():
+        return {word}
     return {
         unicodedata.normalize("NFD", form).translate(_WITHOUT_ACCENTS)
         for form in (word.translate(_UNDECOMPOSED), word.translate(_UMLAUTS))

@@ -14,6 +14,7 @@ from evaltui.rules.rule import Check, Example, Rule
 
 # a=b, ./run, a/b.txt, run(), --all, runAll
 _CODE = re.compile(r"[\\=@]|(?:^|[.~])/\w|\w/\w+[/.]\w|\w\(\)|^--?\w|^[a-z]+[A-Z][a-z]{2}")
+_ELEMENTS = re.compile(r"(?:[A-Z][a-z]?){2,}")
 _CASED_NAMES = frozenset("genotype allele alleles haplotype phenotype formula".split())
 
 CASE = Rule(
@@ -93,6 +94,8 @@ def _is_symbol(word: Recasing) -> bool:
 
 
 def _is_code(word: Recasing) -> bool:
+    if not word.casing.may_hold_code:
+        return False
     chunks = (_chunk(word.casing.expected, word.one), _chunk(word.casing.actual, word.other))
     return any(map(_CODE.search, chunks)) and not word.stands_as_unit
 
@@ -111,8 +114,8 @@ def _is_other_word(word: Recasing) -> bool:
     if one.key in CASE_CHANGES_MEANING:
         return (is_acronym or (len(one.key) > 4 and one.start > 0)) and not casing.is_shouted
     # CoCl2 against COCl2: a formula's capitals name its elements.
-    is_formula = all(re.fullmatch(r"(?:[A-Z][a-z]?){2,}", token.text) for token in (one, other))
-    return is_formula and len(one.key) <= 6 and not is_acronym
+    is_formula = _ELEMENTS.fullmatch(one.text) and _ELEMENTS.fullmatch(other.text)
+    return bool(is_formula) and len(one.key) <= 6 and not is_acronym
 
 
 def _has_other_case(stretch: Stretch) -> bool:

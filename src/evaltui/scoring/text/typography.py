@@ -52,6 +52,8 @@ def plain_marks(text: str) -> str:
 
 def typography_alone(expected: str, actual: str) -> tuple[Reason, ...]:
     """The reasons, or nothing if more differs."""
+    if expected.isascii() and actual.isascii() and expected.split() != actual.split():
+        return ()  # every mark here is outside ASCII
     reasons: tuple[Reason, ...] = ()
     left, right = _unusual(expected), _unusual(actual)
     changes, has_controls = (_known_plan if len(left + right) < 100 else _plan)(left, right)
