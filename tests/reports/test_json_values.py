@@ -76,7 +76,7 @@ def test_long_values_come_whole_from_forked_workers(folder, monkeypatch):
         for step in (0, 1)
     )
     review = open_review(
-        *lines_of_runs(folder, a, b).paths, Options(), may_fork=True, printed=Printed.MOVED
+        *lines_of_runs(folder, a, b).paths, Options(), may_start_workers=True, printed=Printed.MOVED
     )
     monkeypatch.setattr(review, "detail", None)  # nothing may be scored again
     assert forks

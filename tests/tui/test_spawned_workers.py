@@ -1,4 +1,4 @@
-"""The screen's workers are spawned on every system, so this tests what macOS runs."""
+"""The screen spawns its workers on every system, and commands do where they cannot fork."""
 
 import os
 import subprocess
@@ -9,6 +9,7 @@ from support import eventually, is_running
 
 from evaltui import InputError
 from evaltui.engine import parallel, spawning, streaming
+from evaltui.engine.long_values import Printed
 from evaltui.model.options import Options
 from evaltui.review.opening import Loading, open_review
 
@@ -55,6 +56,27 @@ def test_the_report_is_the_same_when_results_are_made_small(folder, monkeypatch)
     assert folder.compare() == plain
     cases = folder.review().comparison.cases
     assert cases["c", "x"].fields[0] is cases["c", "y"].fields[0]
+
+
+@pytest.mark.parametrize("worth_sharing", [0, 1_000])
+def test_a_command_that_cannot_fork_gets_whole_values_from_them(
+    folder, workers, monkeypatch, worth_sharing
+):
+    monkeypatch.setattr(parallel, "CAN_FORK", False)
+    monkeypatch.setattr(streaming, "WORTH_SHARING", worth_sharing)
+    text = "A long passage that goes on. " * 20
+    truth = {f"c/{n}": {"long": f"{text}{n}", "short": "a b"} for n in range(8)}
+    a = {name: value | {"short": "a  b"} for name, value in truth.items()}
+    b = {name: value | {"long": f"{text}?"} for name, value in a.items()}
+    folder.truth(truth).run("a", a).run("b", b)
+    review = open_review(*folder.paths, Options(), may_start_workers=True, printed=Printed.MOVED)
+    monkeypatch.setattr(review, "detail", None)  # nothing may be scored again
+    for case in review.comparison.cases.values():
+        expected = f"{text}{case.key.case}"
+        assert [values[:3] for values in review.values(case)] == [
+            (expected, expected, f"{text}?"),
+            ("a b", "a  b", "a  b"),
+        ]
 
 
 def test_they_tell_which_cases_are_large(folder, workers):

@@ -55,7 +55,7 @@ def load(
             b,
             options,
             progress=progress,
-            may_fork=True,
+            may_start_workers=True,
             with_pending=with_pending,
             printed=listed if form in ("json", "csv") else Printed.NONE,
         )

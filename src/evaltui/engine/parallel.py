@@ -16,6 +16,7 @@ Result = TypeVar("Result")
 # Hands a batch to a worker. What it gives waits for the result, and the seconds that it took.
 Submit = Callable[[list[Any]], Callable[[], tuple[Any, float]]]
 
+CAN_FORK = sys.platform == "linux"  # macOS's own libraries may crash in a fork
 _MAX_WORKERS = 3  # a third worker adds about 30 MB at 100,000 cases
 _BATCH_SECONDS = 0.25
 _LARGEST_BATCH = 1_000
@@ -36,7 +37,7 @@ def cores() -> int:
 
 def forks(work: Callable[[list[Item]], Result]) -> Workers | None:
     """They inherit the open runs. `work` must close its files, or they would share positions."""
-    return Workers(partial(_forked, work), _WORTH_FORKING) if sys.platform == "linux" else None
+    return Workers(partial(_forked, work), _WORTH_FORKING) if CAN_FORK else None
 
 
 class _Batches:

@@ -1,4 +1,4 @@
-"""Workers for a process with threads, which must not fork. This one reads, and they score."""
+"""Workers for a process that has threads, or cannot fork. This one reads, and they score."""
 
 import os
 import pickle
@@ -17,7 +17,7 @@ from evaltui.comparison.cases import CaseDetail
 from evaltui.engine import parallel
 from evaltui.engine.cautions import Observations
 from evaltui.engine.long_values import Printed
-from evaltui.engine.streaming import Batch, compare_batch
+from evaltui.engine.streaming import Batch, compare_batch, will_shrink
 from evaltui.engine.worker import Scored, Setup, WantsTruths, send
 from evaltui.engine.workspace import Workspace
 from evaltui.model.records import CaseKey
@@ -34,12 +34,20 @@ def spawned_workers(
     workspace: Workspace,
     is_large: Callable[[CaseDetail], bool],
     note_large: Callable[[CaseKey], None],
+    printed: Printed,
 ) -> parallel.Workers | None:
     """None with comparators: they are asked once about a value, so by this process alone."""
     if workspace.panel:
         return None
     at_once = workspace.cases_at_once
-    setup = Setup(workspace.config.path_settings, workspace.compare, at_once, is_large)
+    setup = Setup(
+        path_settings=workspace.config.path_settings,
+        compare=workspace.compare,
+        cases_at_once=at_once,
+        is_large=is_large,
+        printed=printed,
+        will_shrink=will_shrink(workspace),
+    )
     start = partial(_pool, workspace, setup, note_large)
     return parallel.Workers(start, _WORTH_SPAWNING, _READS_A_BATCH * at_once)
 
@@ -62,12 +70,12 @@ def _pool(
         keys: list[CaseKey], observations: Observations, future: Future[tuple[Scored, float] | None]
     ) -> tuple[Batch, float]:
         if (reply := future.result()) is None:  # if the batch is at fault, this says how
-            return parallel.timed(partial(compare_batch, workspace, None, Printed.NONE), keys)
+            return parallel.timed(partial(compare_batch, workspace, None, setup.printed), keys)
         scored, seconds = reply
         for key in scored.large:
             note_large(key)
         observations.used_settings = scored.used_settings
-        return Batch(scored.results, observations, {}), seconds
+        return Batch(scored.results, observations, scored.long_values), seconds
 
     with ExitStack() as stack:
         for _ in range(parallel.cores()):

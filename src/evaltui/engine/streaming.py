@@ -44,7 +44,7 @@ def compare_all(
     workers = parallel.forks(work) if may_fork else workers
     with closing(parallel.in_batches(work, workspace.keys, workers)) as scored:
         for batch in scored:
-            if len(workspace.keys) >= WORTH_SHARING:
+            if will_shrink(workspace):
                 keys = workspace.keys[done : done + len(batch.results)]
                 batch.results[:] = map(with_shared_parts, batch.results, keys)
             batches.append(batch)
@@ -56,6 +56,11 @@ def compare_all(
             if on_results:
                 on_results(batch.results)
     return gather(workspace, batches)
+
+
+def will_shrink(workspace: Workspace) -> bool:
+    """Whether there are so many results that they share their parts, and drop some values."""
+    return len(workspace.keys) >= WORTH_SHARING
 
 
 def gather(workspace: Workspace, batches: list[Batch]) -> Comparison:
@@ -74,13 +79,13 @@ def compare_batch(
     workspace: Workspace, offer: Offer | None, printed: Printed, keys: list[CaseKey]
 ) -> Batch:
     batch = Batch([], Observations(), {})
-    step, will_shrink = workspace.cases_at_once, len(workspace.keys) >= WORTH_SHARING
+    step, shrinks = workspace.cases_at_once, will_shrink(workspace)
     for start in range(0, len(keys), step):
         cases = workspace.read(keys[start : start + step])
         for case, detail in zip(cases, workspace.details(cases), strict=True):
             batch.results.append(detail.result)
             batch.observations.note_case(workspace, case)
-            if data := packed(detail, printed, will_shrink=will_shrink):
+            if data := packed(detail, printed, will_shrink=shrinks):
                 batch.long_values[case.key] = data
             if offer:
                 offer(detail)

@@ -12,6 +12,7 @@ from typing import IO, Any, NamedTuple
 
 from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.results import CaseResult
+from evaltui.engine.long_values import Printed, packed
 from evaltui.engine.pairs import CasePair, Compare, score_and_compare
 from evaltui.engine.parallel import timed
 from evaltui.model.records import CaseKey
@@ -29,6 +30,8 @@ class Setup(NamedTuple):
     compare: Compare
     cases_at_once: int
     is_large: Callable[[CaseDetail], bool]
+    printed: Printed
+    will_shrink: bool
 
 
 class WantsTruths(NamedTuple):
@@ -42,6 +45,7 @@ class Scored(NamedTuple):
     results: list[CaseResult]
     large: list[CaseKey]
     used_settings: set[int]  # by index
+    long_values: dict[CaseKey, bytes]
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -68,17 +72,19 @@ class _Worker:
         return self._schemas[check]
 
     def score(self, batch: bytes) -> Scored:
-        scored = Scored([], [], set())
-        cases, step = pickle.loads(batch), self._setup.cases_at_once
+        scored, setup = Scored([], [], set(), {}), self._setup
+        cases, step = pickle.loads(batch), setup.cases_at_once
         for start in range(0, len(cases), step):
             pairs = [
                 CasePair(key, a, b, Standard(expected, self._schema(key.check), LeafJudge()))
                 for key, expected, a, b in cases[start : start + step]
             ]
-            for detail in score_and_compare(pairs, self._setup.compare):
+            for detail in score_and_compare(pairs, setup.compare):
                 scored.results.append(detail.result)
-                if self._setup.is_large(detail):
+                if setup.is_large(detail):
                     scored.large.append(detail.result.key)
+                if data := packed(detail, setup.printed, will_shrink=setup.will_shrink):
+                    scored.long_values[detail.result.key] = data
         for check in {result.key.check for result in scored.results}:
             scored.used_settings.update(self._schema(check).settings_met())
         return scored

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evaltui.comparison.results import CaseResult
 from evaltui.comparison.runs import Comparison
+from evaltui.engine import parallel
 from evaltui.engine.locate import open_workspace
 from evaltui.engine.long_values import LongValues, Printed
 from evaltui.engine.streaming import Progress, compare_all
@@ -24,7 +25,7 @@ def open_review(
     *,
     with_pending: bool = False,
     progress: Progress | None = None,
-    may_fork: bool = False,
+    may_start_workers: bool = False,
     only: Sequence[str] | None = None,
     printed: Printed = Printed.NONE,
 ) -> Review:
@@ -37,10 +38,12 @@ def open_review(
     large, long_values = LargeCases(), LongValues(printed)
     if only is None:
         offer = large.offer if with_pending else None
+        may_spawn = may_start_workers and not parallel.CAN_FORK
         comparison = compare_all(
             workspace,
             progress,
-            may_fork=may_fork,
+            may_fork=may_start_workers and parallel.CAN_FORK,
+            workers=_spawned(workspace, large, printed) if may_spawn else None,
             offer=offer,
             long_values=long_values,
         )
@@ -67,13 +70,11 @@ class Loading:
 
     def whole_review(self, on_results: Callable[[list[CaseResult]], None]) -> Review:
         """`on_results` gets them in the order of the workspace's keys, and may raise to stop."""
-        from evaltui.engine.spawning import spawned_workers
-
         journal = _journal(self.workspace, self._options)
         comparison = compare_all(
             self.workspace,
             offer=self._large.offer,
-            workers=spawned_workers(self.workspace, is_large, self._large.note),
+            workers=_spawned(self.workspace, self._large, Printed.NONE),
             on_results=on_results,
         )
         review = self._review(comparison, journal)
@@ -83,6 +84,12 @@ class Loading:
     def _review(self, comparison: Comparison, journal: Journal) -> Review:
         parts = self.workspace, comparison, journal, self._large, LongValues(), self._options
         return Review(*parts, with_pending=True)
+
+
+def _spawned(workspace: Workspace, large: LargeCases, printed: Printed) -> parallel.Workers | None:
+    from evaltui.engine.spawning import spawned_workers
+
+    return spawned_workers(workspace, is_large, large.note, printed)
 
 
 def _journal(workspace: Workspace, options: Options) -> Journal:
