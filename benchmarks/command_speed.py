@@ -9,7 +9,18 @@ from real_replies import write_copies
 REAL_DATA = Path(__file__).absolute().parents[2] / "shared" / "data"
 
 
+# evaltui as it runs on macOS and Windows.
+_WITHOUT_FORKS = """
+from evaltui.cli.main import main
+from evaltui.engine import parallel
+parallel.CAN_FORK = False
+main()
+"""
+
+
 def rival(name: str) -> list[str]:
+    if name == "spawning":
+        return [sys.executable, "-c", _WITHOUT_FORKS, *AS_JSON[AS_JSON.index("compare") :]]
     return [sys.executable, str(Path(__file__).with_name("rivals.py")), name, "."]
 
 
@@ -49,7 +60,7 @@ def against_rivals(data: str, runs: tuple[str, str], copies: int, rivals: list[s
 
 
 def real() -> None:
-    rivals = ["floor", "autoevals", "deepdiff"]
+    rivals = ["floor", "autoevals", "deepdiff", "spawning"]
     fine_tunes = ("stablelm-1.6b-v2-no-packing", "stablelm-1.6b-v3-chatml")
     for copies in (60, 1):
         against_rivals("fingreylit", fine_tunes, copies, rivals)
