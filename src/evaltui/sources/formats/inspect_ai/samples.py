@@ -14,6 +14,7 @@ from evaltui.sources.grading.combining import harness_passed
 from evaltui.sources.grading.values import context_in, total, usage_of
 from evaltui.sources.mapping.columns import error_text
 
+# Not `stop_error`'s words: a stored decision on a failed case is tied to these.
 _BAD_STOPS = {
     "max_tokens": "the reply was cut off at max_tokens",
     "model_length": "the reply was cut off at the model's context length",
