@@ -7,7 +7,7 @@ import unicodedata
 import pytest
 from support import jsonl
 
-from evaltui import InputError
+from evaltui import InputError, compare
 from evaltui.scoring.schema import SAMPLE_CASES
 from evaltui.sources.tables import LineTable
 
@@ -116,6 +116,21 @@ def test_an_ambiguous_key_is_never_guessed(folder):
     ):
         folder.compare()
     assert folder.statuses(mapping={"output": "response"}) == {"default/1": "regressed"}
+
+
+@pytest.mark.parametrize("is_left_empty", [True, False])
+@pytest.mark.parametrize("name", ["{}.jsonl", "{}/results.jsonl"])
+@pytest.mark.parametrize(("order", "status"), [("ab", "removed"), ("ba", "added")])
+def test_a_run_that_lost_all_its_checks_files_but_one(folder, name, is_left_empty, order, status):
+    lines = jsonl([{"case": "1", "output": "x", "expected": "x"}])
+    for path in (f"a/{name.format('names')}", f"a/{name.format('dates')}"):
+        folder.write(path, lines)
+    folder.write(f"b/{name.format('names')}", lines)
+    if is_left_empty:
+        folder.write(f"b/{name.format('dates')}", "")
+    report = compare(*(folder.root / run for run in order)).to_dict()
+    assert report["counts"] == {status: 1, "same": 1}
+    assert [case["check"] for case in report["cases"]] == ["dates"]
 
 
 def test_odd_values_survive(folder):

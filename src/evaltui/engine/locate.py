@@ -29,7 +29,7 @@ from evaltui.sources.runs.opening import (
     split_column,
 )
 from evaltui.sources.runs.pairing import pair_runs
-from evaltui.sources.runs.raw_run import RawRun, choose_a_column
+from evaltui.sources.runs.raw_run import RawRun, choose_a_column, name_lone_file
 from evaltui.sources.tables import TABLE_SUFFIXES
 from evaltui.sources.truth import FOLDER_NAME, Truth
 from evaltui.sources.truth_file.ids import RunIds
@@ -142,6 +142,8 @@ def open_runs(
     for named, found in ((a, in_a), (b or a, in_b)):
         if len(found) > 1:
             raise choose_a_column(named, [one.info.name for one in found])
+    name_lone_file(in_a[0], in_b[0])
+    name_lone_file(in_b[0], in_a[0])
     return in_a + in_b
 
 

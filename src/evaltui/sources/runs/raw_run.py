@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaltui.model.errors import InputError
-from evaltui.model.records import Record, RunInfo
+from evaltui.model.records import DEFAULT_CHECK, Record, RunInfo
 from evaltui.model.values import Json
+from evaltui.sources import files
 from evaltui.sources.mapping.columns import Mapping
 from evaltui.sources.tables import Table
 
@@ -30,6 +31,15 @@ class RawRun:
     case_files: list[CaseFile] = field(default_factory=list)  # they become records, or a table
     fixed_keys: Mapping = field(default_factory=dict)  # the roles that the layout itself settles
     own_keys: set[str] = field(default_factory=set)  # if it shares its rows' others with more runs
+
+
+def name_lone_file(run: RawRun, other: RawRun) -> None:
+    """Where the other run has a file for each check, this one may have lost all but one."""
+    if run.table_checks == [DEFAULT_CHECK] and len(other.table_checks) > 1:
+        path = run.tables[0].path
+        for name in (path.resolve().parent.name, files.stem(path)):
+            if name in other.table_checks:
+                run.table_checks = [name]
 
 
 def choose_a_column(path: str, columns: list[str], *, is_alone: bool = False) -> InputError:
