@@ -150,6 +150,23 @@ def test_the_counter_takes_in_another_process(folder):
     assert review.marks.progress == (2, 2)
 
 
+def test_only_the_lines_of_another_process_are_news(folder):
+    truth = {"c/x": {"m": 1, "n": 1}, "c/y": 1}
+    folder.truth(truth).run("a", truth).run("b", {"c/x": {"m": 2, "n": 2}, "c/y": 2})
+    journal = decide(folder, "real").journal
+    before = journal.revision
+    folder.command("mark", "c/y", "--as", "noise")
+    journal.refresh()
+    assert (journal.revision - before, len(journal.standing(KEY, "decision"))) == (1, 1)
+
+
+def test_ones_own_decision_goes_when_another_branch_is_checked_out(folder):
+    journal = decide(folder.one_case(T, T, T | {"n": 2}), "real").journal
+    folder.write("evaltui-review.jsonl", "")
+    journal.refresh()
+    assert journal.standing(KEY, "decision") == []
+
+
 @pytest.mark.parametrize("name", ["ground_truth/c/x.json", "a/outputs.jsonl"])
 def test_nothing_is_added_to_a_file_of_another_kind(folder, name):
     before = (folder.one_case(T, T, T | {"n": 2}).root / name).read_bytes()

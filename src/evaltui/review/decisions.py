@@ -81,14 +81,14 @@ class CaseDecisions:
         return self.mark_of_all(self.decidable.required) if self._decisions else None
 
     @cached_property
-    def _standing(self) -> list[tuple[Event, Set[Target]]]:
+    def _standing(self) -> list[tuple[Event, frozenset[Target]]]:
         """Each event with those of its targets on which no other has replaced it."""
-        standing: list[tuple[Event, Set[Target]]] = []
+        standing = []
         for event, targets in self._decisions:
-            left: Set[Target] = targets.keys()
+            left = frozenset(targets)
             for other in reversed(self._decisions):
                 if left and _replaces(other.event, event):
-                    left = left - other.targets.keys()
+                    left = left.difference(other.targets)
             if left:
                 standing.append((event, left))
         return standing
@@ -99,9 +99,7 @@ class CaseDecisions:
 
     def _left_of(self, targets: Set[Target]) -> Set[Target]:
         """Those of the targets on which no decision stands."""
-        for _, own in self._standing:
-            targets = {target for target in targets if target not in own}
-        return targets
+        return frozenset(targets).difference(*(own for _, own in self._standing))
 
     def actions_on(self, targets: Set[Target]) -> list[str]:
         """The decisions that a new one on these targets replaces."""

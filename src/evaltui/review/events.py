@@ -52,9 +52,9 @@ class Targets(dict[Target, tuple[Subject, str]]):
     """Each with its subject and its reason. Never changed once it is made."""
 
     @cached_property
-    def encoded(self) -> bytes:
-        """A JSON list of what differs from one of their lines to the next."""
-        return own_json.dumps_exactly([_own_part(*what) for what in self.values()])
+    def encoded(self) -> list[bytes]:
+        """What differs from one of their lines to the next: a JSON object without its braces."""
+        return [own_json.dumps_exactly(_own_part(*what))[1:-1] for what in self.values()]
 
     @cached_property
     def paths(self) -> dict[Target, str]:
@@ -85,9 +85,10 @@ def decision_lines(key: CaseKey, targets: Targets, shared: Event) -> bytes:
     """One line for each target. What they share is spliced in, since there may be thousands."""
     head = own_json.dumps_exactly({"type": "decision", **key._asdict()})[:-1] + b","
     tail = b"," + own_json.dumps_exactly(shared)[1:] + b"\n"
-    # No string can hold this, since a quote inside one is escaped.
-    body = targets.encoded[2:-2].replace(b'},{"path":', tail + head + b'"path":')
-    return b"".join((head, body, tail))
+    parts = list(targets.encoded)
+    parts[0] = head + parts[0]
+    parts[-1] += tail
+    return (tail + head).join(parts)  # the only copy of what may be megabytes
 
 
 def read_event(line: bytes, where: str) -> Event | None:

@@ -4,10 +4,11 @@ import os
 import secrets
 from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from itertools import starmap
 from pathlib import Path
 
 from evaltui.model import own_json
@@ -43,7 +44,8 @@ class Journal:
         self.by_case: dict[CaseKey, list[Event]] = defaultdict(list)
         self.toggles: dict[str, Event] = {}  # each action's latest undo or redo
         self._seen: set[bytes] = set()
-        self._own_lines: list[bytes] = []  # they join `_seen` when the file is next read
+        # Each gives the lines of a write again, for `_seen`, when the file is next read.
+        self._own_writes: list[Callable[[], bytes]] = []
         self._file_state: tuple[int, ...] = ()
         self._latest = ""
         self.revision = 0  # rises with each undo or redo, and each line that another process wrote
@@ -56,8 +58,9 @@ class Journal:
         self._file_state = state
         data = self.path.read_bytes() if state else b""
         lines = [line.strip() for line in data.removeprefix(BOM_UTF8).splitlines()]
-        while self._own_lines:
-            self._seen.update(self._own_lines.pop().split(b"\n")[:-1])
+        while self._own_writes:
+            make_lines = self._own_writes.pop()
+            self._seen.update(make_lines().split(b"\n")[:-1])
         if not self._seen.issubset(lines):  # another branch was checked out
             for index in (self.actions, self.by_case, self.toggles, self._seen):
                 index.clear()
@@ -147,7 +150,8 @@ class Journal:
     def append(self, events: list[Event], action: str | None = None) -> str:
         """Call while editing. When this returns, the events are on disk."""
         stamp = self._stamp_for(action)
-        self._write(b"".join(own_json.dumps_exactly(event | stamp) + b"\n" for event in events))
+        lines = b"".join(own_json.dumps_exactly(event | stamp) + b"\n" for event in events)
+        self._write(lambda: lines)
         for event in events:
             self._take(event | stamp)
         return str(stamp["action"])
@@ -155,19 +159,20 @@ class Journal:
     def append_decisions(self, cases: Mapping[CaseKey, tuple[Targets, Event]]) -> None:
         """Like `append`. Each case comes with its targets, and the facts that hold for them all."""
         stamp = self._stamp_for(None)
-        lines = (decision_lines(key, own, facts | stamp) for key, (own, facts) in cases.items())
-        self._write(b"".join(lines))
-        for key, (own, facts) in cases.items():
-            self._take({"type": "decision", **key._asdict(), "targets": own.paths} | facts | stamp)
+        stamped = [(key, own, facts | stamp) for key, (own, facts) in cases.items()]
+        self._write(lambda: b"".join(starmap(decision_lines, stamped)))
+        for key, own, facts in stamped:
+            self._take({"type": "decision", **key._asdict(), "targets": own.paths} | facts)
 
     def _stamp_for(self, action: str | None) -> Event:
         action = action or secrets.token_hex(6)
         return {"by": self.reviewer, "at": self._next_time(), "action": action, "version": VERSION}
 
-    def _write(self, lines: bytes) -> None:
-        append_lines(self.path, lines)
+    def _write(self, make_lines: Callable[[], bytes]) -> None:
+        """The lines are not kept: those of one decision may be megabytes."""
+        append_lines(self.path, make_lines())
         self._file_state = self._state_now()
-        self._own_lines.append(lines)
+        self._own_writes.append(make_lines)
 
     def _next_time(self) -> str:
         """Later than everything seen, even if a colleague's clock runs ahead."""
