@@ -114,10 +114,11 @@ def test_the_review_file_has_one_place(folder, inside):
 
 
 @pytest.mark.parametrize("inside", ["ground_truth", "ground_truth/c"])
-def test_a_review_file_inside_the_truth_is_pointed_out(folder, inside):
+def test_a_review_file_inside_the_truth_is_pointed_out(folder, monkeypatch, inside):
+    monkeypatch.chdir(folder.root)  # a path is shown from the working folder
     stray = folder.one_case(GOOD, GOOD, TENFOLD).write(f"{inside}/evaltui-review.jsonl", "")
     (warning,) = folder.compare()["warnings"]
-    assert f"{stray} is not read" in warning
+    assert warning.startswith(f"{stray.relative_to(folder.root)} is not read")
 
 
 @pytest.mark.parametrize(("other", "is_covered"), [(BO, False), (BO | OFF, True)])
