@@ -169,7 +169,7 @@ class Journal:
         return {"by": self.reviewer, "at": self._next_time(), "action": action, "version": VERSION}
 
     def _write(self, make_lines: Callable[[], bytes]) -> None:
-        """The lines are not kept: those of one decision may be megabytes."""
+        """Takes a function so that the lines of a decision, maybe megabytes, need not be kept."""
         append_lines(self.path, make_lines())
         self._file_state = self._state_now()
         self._own_writes.append(make_lines)
