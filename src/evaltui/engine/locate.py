@@ -32,7 +32,7 @@ from evaltui.sources.runs.raw_run import RawRun, choose_a_run, name_lone_file, r
 from evaltui.sources.sheets import BINARY_SUFFIXES
 from evaltui.sources.tables import TABLE_SUFFIXES
 from evaltui.sources.truth_file.ids import RunIds
-from evaltui.sources.truth_file.truth_file import TruthFile, corrections_folder
+from evaltui.sources.truth_file.truth_file import TruthFile, corrections_folder, truth_file_of
 from evaltui.sources.truth_folder import FOLDER_NAME, Truth
 
 _NAME_PART = re.compile(r"\d+[a-z]?|\D+")  # "v2-7b" gives "v", "2", "-" and "7b"
@@ -161,7 +161,7 @@ def list_runs(folder: Path, options: Options) -> list[Path]:
         return []
     entries = [p for p in folder.iterdir() if not files.is_stray(p.name) and p.name != FOLDER_NAME]
     if truth := options.truth or _written_config(options, folder).truth:
-        own = {truth.resolve(), corrections_folder(truth.absolute()).resolve()}
+        own = {truth_file_of(truth).resolve(), corrections_folder(truth.absolute()).resolve()}
         entries = [entry for entry in entries if entry.resolve() not in own]
     runs = [p for p in entries if (p / OUTPUTS).exists() or (p / DETAILS).exists()] or [
         p
@@ -196,7 +196,7 @@ def doubt_about_order(runs: list[Path]) -> str | None:
 def find_truth(given: Path | None, config: Config, run: Path) -> Truth:
     """Return the named or nearest truth, or else an empty one where it would be made."""
     if named := given or config.truth:
-        if named.is_file():
+        if truth_file_of(named).is_file():
             return TruthFile(named, config.truth_path, config.truth_case, config.truth_check)
         if not named.is_dir():
             origin = "after --truth" if given else f"under truth in {config.path}"

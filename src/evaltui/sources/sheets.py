@@ -25,8 +25,8 @@ _TEXT_AFTER_QUOTES = re.compile(r'(?m)(?:^|\t)"[^"\t\n]*"[^"\t\r\n]')
 _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|avg|median|overall):?")
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
-_WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-BINARY_SUFFIXES = (*PARQUET_SUFFIXES, *_WORKBOOK_SUFFIXES)
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+BINARY_SUFFIXES = (*PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
 _PANDAS_INDEX = "__index_level_0__"
 
 
@@ -107,16 +107,21 @@ def read_sheet(text: str, path: Path) -> Sheet:
     return sheet
 
 
-def first_table(path: Path) -> MemoryTable | None:
-    """Return a Parquet file's rows, or those of a workbook's first sheet that has any."""
+def named_table(path: Path, title: str | None) -> MemoryTable | None:
+    """Return a Parquet file's rows, or those of a workbook's named or first sheet."""
     if files.suffix(path) in PARQUET_SUFFIXES:
         return parquet_table(path)
-    sheets = workbook_sheets(path)
-    for title, sheet in sheets.items():
+    if not (sheets := workbook_sheets(path)):
+        return None
+    choices = ", ".join(f"'{path}#{one}'" for one in sheets)
+    if title is None:
+        title = next(iter(sheets))
         if len(sheets) > 1:
-            sheet.warnings.append(f"{path}: of its sheets, only {title!r} was read")
-        return sheet.table()
-    return None
+            note = f"{path}: of its sheets, only {title!r} was read; name one of {choices}"
+            sheets[title].warnings.append(note)
+    if title not in sheets:
+        raise InputError(f"it has no sheet {title!r} with rows", f"Name one: {choices}", str(path))
+    return sheets[title].table()
 
 
 def parquet_table(path: Path) -> MemoryTable:

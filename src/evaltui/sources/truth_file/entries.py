@@ -18,7 +18,7 @@ from evaltui.model.errors import InputError
 from evaltui.model.values import Json, json_text
 from evaltui.sources import files, tables
 from evaltui.sources.formats import LogFile
-from evaltui.sources.sheets import BINARY_SUFFIXES, first_table, read_sheet
+from evaltui.sources.sheets import BINARY_SUFFIXES, named_table, read_sheet
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _LINE = re.compile(rb"\S[^\n]*")
@@ -106,7 +106,7 @@ class Dialect:
 class Entries:
     """A truth file's bytes at one moment, and where each entry lies if it has this shape."""
 
-    def __init__(self, path: Path, data: bytes, shape: Shape) -> None:
+    def __init__(self, path: Path, data: bytes, shape: Shape, sheet: str | None = None) -> None:
         self.path, self.data, self.shape = path, data, shape
         self.starts, self.ends = array("q"), array("q")
         self.keys: list[str] = []  # of each entry, if they are an object's
@@ -117,7 +117,7 @@ class Entries:
         if shape is Shape.SHEET:
             self._find_sheet_rows()
         elif shape is Shape.OTHER_TABLE:
-            self._convert_table()
+            self._convert_table(sheet)
         elif shape is Shape.LINES:
             self._find_lines()
         else:
@@ -172,9 +172,10 @@ class Entries:
             assert row is not None  # the pattern fits even an empty line
             self._add(*row.span())
 
-    def _convert_table(self) -> None:
+    def _convert_table(self, sheet: str | None) -> None:
         is_binary = files.suffix(self.path) in BINARY_SUFFIXES
-        if (table := first_table(self.path) if is_binary else LogFile(self.path).table) is None:
+        table = named_table(self.path, sheet) if is_binary else LogFile(self.path).table
+        if table is None:
             raise InputError("no rows were found in this file", _FORMATS, str(self.path))
         self.data = "\n".join(map(json_text, tables.rows(table))).encode()
         self.is_text, self.warnings = table.is_text, table.warnings
@@ -211,13 +212,13 @@ class Entries:
             raise JSONDecodeError("Extra data", text, end)
 
 
-def readings(path: Path, data: bytes) -> list[Entries]:
+def readings(path: Path, data: bytes, sheet: str | None = None) -> list[Entries]:
     """Return each way in which the file may hold its cases. Only an object can have several."""
     suffix, start = files.suffix(path), _after_bom(data)
     if suffix in tables.SHEET_SUFFIXES:
         return [Entries(path, data, Shape.SHEET)]
     if suffix not in tables.TABLE_SUFFIXES:
-        return [Entries(path, data, Shape.OTHER_TABLE)]
+        return [Entries(path, data, Shape.OTHER_TABLE, sheet)]
     # Going by content too: JSONL gets saved as .json, and an array as .jsonl.
     is_array = data[start : start + 1000].lstrip().startswith(b"[")
     if not is_array and (suffix != ".json" or _TWO_LINES.match(data, start)):

@@ -1,5 +1,6 @@
 """One file in place of the ground-truth folder."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -16,6 +17,7 @@ from evaltui.model.values import ABSENT, Json
 from evaltui.scoring.replies import as_structure
 from evaltui.sources import files
 from evaltui.sources.runs.index import Run
+from evaltui.sources.sheets import WORKBOOK_SUFFIXES
 from evaltui.sources.truth_file.entries import Dialect, Entries, Shape, readings
 from evaltui.sources.truth_file.ids import (
     KEY,
@@ -29,6 +31,7 @@ from evaltui.sources.truth_file.layout import Sample, TruthLayout, choose_layout
 from evaltui.sources.truth_folder import LOOSE, Truth
 
 _SAMPLE = 300
+_WORKBOOK_AND_SHEET = re.compile(rf"(?is)(.+?(?:{'|'.join(map(re.escape, WORKBOOK_SUFFIXES))}))#.+")
 _Item = TypeVar("_Item")
 
 
@@ -59,6 +62,12 @@ class Snapshot(NamedTuple):
         return (self.numbers.get(key.check) or self.numbers.get(LOOSE, {})).get(key.case)
 
 
+def truth_file_of(named: Path) -> Path:
+    """Return labels.xlsx for labels.xlsx#gold, and any other path as it is."""
+    match = _WORKBOOK_AND_SHEET.fullmatch(named.name)
+    return named.with_name(match[1]) if match and not named.exists() else named
+
+
 def corrections_folder(file: Path) -> Path:
     """Return the folder whose files overrule a truth file's entries."""
     return file.with_name(file.name + ".corrections")
@@ -67,13 +76,16 @@ def corrections_folder(file: Path) -> Path:
 class TruthFile(Truth):
     """Ground truth in one file, which is read in two steps: `pair_with`, then `fit_to`.
 
-    A case's own file in the folder `beside` overrules its entry.
+    A case's own file in the folder `beside` overrules its entry. `root` may end in #SHEET,
+    which keeps the corrections to two sheets apart; `file` is always the path on disk.
     """
 
     def __init__(
         self, path: Path, pointer: str | None, case: str | None = None, check: str | None = None
     ) -> None:
         super().__init__(path, pointer)
+        self.file = truth_file_of(path)
+        self._sheet = path.name[len(self.file.name) + 1 :] or None
         self.beside = Truth(corrections_folder(path))
         self.named_ids = case, check
         self._only_checks: set[str] = set()  # of the runs that have one
@@ -82,7 +94,7 @@ class TruthFile(Truth):
 
     def pair_with(self, runs: RunIds) -> None:
         """Read the file, and find the columns whose ids pair with the runs'."""
-        found = readings(self.root, files.read_bytes(self.root))
+        found = readings(self.file, files.read_bytes(self.file), self._sheet)
         if not len(found[0]):
             raise InputError("the ground truth holds no cases", "Check the path.", str(self.root))
         entries, self.ids, numbers = find_id_columns(found, runs, *self.named_ids)
@@ -130,7 +142,7 @@ class TruthFile(Truth):
     @property
     def is_rewritable(self) -> bool:
         """Whether a correction can be written into the file itself."""
-        return not (files.is_packed(self.root) or self.snapshot.entries.shape is Shape.OTHER_TABLE)
+        return not (files.is_packed(self.file) or self.snapshot.entries.shape is Shape.OTHER_TABLE)
 
     @property
     def origin(self) -> str:
@@ -206,7 +218,7 @@ class TruthFile(Truth):
         if state != self._file_state or (reread and self.is_rewritable):
             self._file_state, self._fault = state, None
             try:
-                if (data := files.read_bytes(self.root)) != self.snapshot.entries.data:
+                if (data := files.read_bytes(self.file)) != self.snapshot.entries.data:
                     self._use(self.indexed(data))
             except InputError as error:
                 self._fault = error
@@ -218,7 +230,7 @@ class TruthFile(Truth):
 
     def indexed(self, data: bytes) -> Snapshot:
         """Index other contents of the file, in the way that was chosen for it."""
-        entries = Entries(self.root, data, self.snapshot.entries.shape)
+        entries = Entries(self.file, data, self.snapshot.entries.shape, self._sheet)
         if bool(entries.keys) != bool(self.snapshot.entries.keys):
             raise InputError("its layout has changed", "Reload.", str(self.root))
         return Snapshot(entries, row_numbers(entries, self.ids))
@@ -230,7 +242,7 @@ class TruthFile(Truth):
 
     def _state_now(self) -> tuple[int, ...] | None:
         try:
-            status = self.root.stat()
+            status = self.file.stat()
         except OSError:
             return None
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
