@@ -77,6 +77,11 @@ def test_commentary_and_reasoning_are_not_the_answer(record_of, line):
             "sql",
         ),
         (response({"type": "shell_call", "action": {"c": "ls"}}), {"c": "ls"}, "shell_call"),
+        (
+            response({"type": "tool_search_call", "execution": "client", "arguments": {"q": 1}}),
+            {"q": 1},
+            "tool_search_call",
+        ),
     ],
 )
 def test_every_kind_of_call_is_output(record_of, line, output, tool):
@@ -112,3 +117,16 @@ def test_lines_saved_as_an_array(tmp_path):
     path.write_text(json.dumps([row]))
     (record,) = read(path).records
     assert (record.case, record.output, record.error) == ("x", "oak", None)
+
+
+@pytest.mark.parametrize(
+    "items",
+    [
+        [{"type": "tool_search_call", "execution": "server", "arguments": {}}],
+        [{"type": "shell_call", "environment": {"type": "container_reference"}}],
+        [{"type": "shell_call", "call_id": "c"}, {"type": "shell_call_output", "call_id": "c"}],
+    ],
+)
+def test_what_the_provider_ran_is_not_compared(record_of, items):
+    record = record_of(response(*items, said("Oslo")))
+    assert (record.output, record.tools) == ("Oslo", ())

@@ -22,7 +22,7 @@ from evaltui.sources.formats.base import (
 from evaltui.sources.grading import as_float, text_of, total, usage_of
 
 _ENDINGS = ("succeeded", "errored", "canceled", "expired")
-# The calls that the Responses API leaves to the caller, and where each has its arguments.
+# The calls that the Responses API may leave to the caller, and where each has its arguments.
 _CLIENT_TOOLS = {
     "function_call": ("arguments",),
     "custom_tool_call": ("input",),
@@ -31,6 +31,7 @@ _CLIENT_TOOLS = {
     "local_shell_call": ("action",),
     "shell_call": ("action",),
     "apply_patch_call": ("operation",),
+    "tool_search_call": ("arguments",),
 }
 _ToolCall = tuple[Json, Json]  # a tool's name and its arguments
 
@@ -141,7 +142,7 @@ def _responses_reply(body: Json) -> _Reply:
     calls = [
         (item.get("name") or kind, next((item[key] for key in keys if key in item), None))
         for item in items
-        if (keys := _CLIENT_TOOLS.get(kind := item.get("type")))
+        if (keys := _CLIENT_TOOLS.get(kind := item.get("type"))) and not _is_hosted(item, items)
     ]
     thoughts = (
         part.get("text")
@@ -155,6 +156,16 @@ def _responses_reply(body: Json) -> _Reply:
     has_commentary = any(is_commentary for is_commentary, _ in said)
     whole = paragraphs(text for _, text in said) if has_commentary else None
     return _Reply(answer, calls, error, paragraphs(thoughts), whole)
+
+
+def _is_hosted(call: Json, items: list[Json]) -> bool:
+    """Return whether the provider ran a call, as it may a shell command or a search for tools."""
+    if call["type"] == "tool_search_call":
+        return bool(call.get("execution") != "client")
+    return dig(call, "environment", "type") == "container_reference" or any(
+        item.get("type") == "shell_call_output" and item.get("call_id") == call.get("call_id")
+        for item in items
+    )
 
 
 def _response_error(body: Json) -> str | None:
