@@ -310,3 +310,31 @@ def test_a_value_of_another_type_anywhere_never_crashes(folder):
         except InputError as error:
             assert error.where
     assert loaded
+
+
+def oak(case, score="C"):
+    return sample("oak", "oak", {"exact": score}, id=case)
+
+
+def test_an_excluded_sample_is_left_out_and_missed_if_the_other_run_has_it(folder):
+    excluded = {"value": float("nan"), "reason": "excluded"}
+    write_json(folder.root / "a", log([oak("p"), oak("q", excluded), oak("r")]))
+    write_json(folder.root / "b", log([oak("p"), oak("q", excluded), oak("r", excluded)]))
+    assert folder.statuses() == {"c/p": "same", "c/r": "removed"}
+    assert "left out 2 samples that the log excludes" in str(folder.compare()["warnings"])
+    folder.command("gate", status=1)
+
+
+def test_a_merged_log_stands_for_its_shards(folder):
+    shards = folder.root / "b/run.shards"
+    write_archive(folder.root / "a", log([oak("p"), oak("q")]))
+    write_archive(shards / "0", log([oak("p", "I")]), "2026-01-02")
+    write_archive(shards / "1", log([oak("q")]), "2026-01-02")
+    assert folder.statuses()["c/p"] != "same"
+    ledger = [{"shard": "0", "log": "2026-01-02.eval"}]
+    write_archive(folder.root / "b", log([oak("p")], shards={"ledger": ledger}), "run")
+    write_archive(shards / "0", log([oak("p", "I")]), "2026-01-01")
+    assert folder.statuses() == {"c/p": "same", "c/q": "same"}
+    write_archive(shards / "0", log([oak("p", "I")]), "2026-01-03")
+    with pytest.raises(InputError, match=r"ran again after run\.eval was merged"):
+        folder.compare()

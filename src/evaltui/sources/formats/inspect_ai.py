@@ -219,10 +219,17 @@ def _recognizes(file: LogFile) -> bool:
 
 
 def _read(file: LogFile) -> list[Log]:
+    if _is_merged_shard(file):
+        return [Log([])]
     parts = _header_and_samples(file)
     header = next(parts)
     spec, scorers = header["eval"], _Scorers(header)
-    records = [_record(sample, spec["task"], scorers, file.path) for sample in parts]
+    records, excluded = [], []
+    for sample in parts:
+        if _is_excluded(sample):
+            excluded.append(str(sample["id"]))
+        else:
+            records.append(_record(sample, spec["task"], scorers, file.path))
     meta = {
         "model": spec.get("model"),
         "created": spec.get("created"),
@@ -230,6 +237,11 @@ def _read(file: LogFile) -> list[Log]:
         **(spec.get("metadata") or {}),
     }
     log = Log(records, meta)
+    if excluded:
+        log.warnings.append(
+            f"{file.path}: left out {count(len(excluded), 'sample')} that the log excludes,"
+            f" such as {excluded[0]}"
+        )
     if (status := header.get("status", "started")) != "success":
         warning = f"{file.path}: the eval ended as {status!r}"
         if redone := set(_rerun_samples(file, spec)):
@@ -240,6 +252,39 @@ def _read(file: LogFile) -> list[Log]:
             planned = dig(spec, "dataset", "samples")
             log.warnings.append(f"{warning}, with {len(records)} of {planned} samples")
     return [log]
+
+
+def _is_excluded(sample: Json) -> bool:
+    """Return whether `exclude_samples` took a sample out, and nothing has scored it since."""
+    scores = (sample.get("scores") or {}).values()
+    return bool(scores) and all(
+        dig(score, "reason") == "excluded" and _grade("", score.get("value"), None) is None
+        for score in scores
+    )
+
+
+def _is_merged_shard(file: LogFile) -> bool:
+    """Return whether a log in NAME.shards/K/ is part of NAME.eval. Raises if that is outdated."""
+    shard = file.path.absolute().parent
+    if file.is_named or shard.parent.suffix != ".shards":
+        return False
+    endings = (".eval", "-recovered.eval", ".json")
+    paths = (shard.parent.with_name(shard.parent.stem + ending) for ending in endings)
+    logs = (LogFile(path, is_named=False) for path in paths if path.is_file())
+    if (merged := next(filter(_recognizes, logs), None)) is None:
+        return False
+    ledger = dig(next(_header_and_samples(merged)), "eval", "shards", "ledger")
+    if ledger is None:
+        return True
+    merged_attempt = next((entry["log"] for entry in ledger if entry["shard"] == shard.name), None)
+    # The name of an attempt starts with its time.
+    if merged_attempt and file.path.stem > Path(merged_attempt).stem:
+        raise InputError(
+            f"this shard ran again after {merged.path.name} was merged",
+            "Merge the shards again, or name the merged log itself.",
+            str(file.path),
+        )
+    return merged_attempt is not None
 
 
 def _header_and_samples(file: LogFile) -> Iterator[Json]:
