@@ -3,38 +3,35 @@
 import io
 import re
 import zipfile
+import zlib
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, time
 from decimal import Decimal
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from evaltui.model import limits
+from evaltui.model.display import count
 from evaltui.model.errors import InputError
 from evaltui.model.limits import MAX_LINE_BYTES
 from evaltui.model.values import Json
 from evaltui.sources import files
 from evaltui.sources.tables import INDEX_KEY, TORN, MemoryTable, Row
+from evaltui.sources.workbook_cells import Grid, SheetLine, Workbook, refuse_over_limit
 
 _SAMPLE_LENGTH = 65_536  # characters, from which the delimiter is chosen
 _TOP_ROWS = 20  # the header is among these
 # A tab-separated cell that no quoting writer makes, such as: "Hello" she said
 _TEXT_AFTER_QUOTES = re.compile(r'(?m)(?:^|\t)"[^"\t\n]*"[^"\t\r\n]')
 _SUMMARY = re.compile(r"(?i)(grand )?(totals?|sum|mean|average|avg|median|overall):?")
+_COMMON_NAME = re.compile(r"(?i)(\w+[ _])?id|case|input|question|output|prediction|expected|label")
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 BINARY_SUFFIXES = (*PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
 _PANDAS_INDEX = "__index_level_0__"
-
-
-class SheetLine(NamedTuple):
-    """A row that is not blank. A quoted cell may carry it on over further lines."""
-
-    number: int
-    cells: list[str]
 
 
 @dataclass
@@ -111,7 +108,7 @@ def named_table(path: Path, title: str | None) -> MemoryTable | None:
     """Return a Parquet file's rows, or those of a workbook's named or first sheet."""
     if files.suffix(path) in PARQUET_SUFFIXES:
         return parquet_table(path)
-    if not (sheets := workbook_sheets(path)):
+    if not (sheets := workbook_sheets(path, title)):
         return None
     choices = ", ".join(f"'{path}#{one}'" for one in sheets)
     if title is None:
@@ -133,9 +130,16 @@ def parquet_table(path: Path) -> MemoryTable:
         try:
             file = parquet.ParquetFile(stream, pre_buffer=False)
             groups = map(file.metadata.row_group, range(file.num_row_groups))
-            _refuse_over_limit(sum(group.total_byte_size for group in groups), path)
-            items = file.read(use_threads=False).to_pylist(maps_as_pydicts="strict")
-        except (arrow.ArrowException, OSError, ValueError, KeyError, OverflowError) as error:
+            refuse_over_limit(sum(group.total_byte_size for group in groups), path)
+            items = _python_rows(arrow, _with_range_index(file.read(use_threads=False)))
+        except (
+            arrow.ArrowException,
+            OSError,
+            ValueError,
+            KeyError,
+            TypeError,
+            OverflowError,
+        ) as error:
             raise _unreadable("Parquet", error, path) from None
     rows: list[tuple[str, Row]] = []
     for number, item in enumerate(items, 1):
@@ -148,37 +152,60 @@ def parquet_table(path: Path) -> MemoryTable:
     return MemoryTable(path, rows)
 
 
-def workbook_sheets(path: Path) -> dict[str, Sheet]:
-    """Return the sheets that have rows, by name. Cells become the text that CSV would hold."""
+def workbook_sheets(path: Path, named: str | None = None) -> dict[str, Sheet]:
+    """Return the sheets that have rows, by title. Of the hidden ones, only `named` is read."""
     calamine = _import_reader("python_calamine", "a workbook", path)
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                _refuse_over_limit(sum(part.file_size for part in archive.infolist()), path)
-        with path.open("rb") as stream:
-            book = calamine.CalamineWorkbook.from_filelike(stream)
-        grids = {
-            about.name: book.get_sheet_by_name(about.name).to_python(skip_empty_area=False)
-            for about in book.sheets_metadata
-            if about.typ == calamine.SheetTypeEnum.WorkSheet
-        }
-    except (calamine.CalamineError, zipfile.BadZipFile) as error:
+        book = Workbook(path, calamine)
+        titles = book.titles()
+        hidden = [title for title, is_shown in titles.items() if not is_shown and title != named]
+        grids = {title: book.grid(title) for title in titles if title not in hidden}
+    except (
+        calamine.CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+        EOFError,
+    ) as error:
         raise _unreadable("a workbook", error, path) from None
     sheets = {
-        name: sheet_of(path, _grid_lines(grid), f"{path}#{name}" if len(grids) > 1 else str(path))
-        for name, grid in grids.items()
+        title: _sheet_of_grid(path, grid, f"{path}#{title}" if len(titles) > 1 else str(path))
+        for title, grid in grids.items()
     }
-    return {name: sheet for name, sheet in sheets.items() if sheet.body}
+    if hidden and named not in sheets:
+        for sheet in sheets.values():
+            sheet.warnings.append(f"{path}: hidden, and not read: {', '.join(map(repr, hidden))}")
+    return {title: sheet for title, sheet in sheets.items() if sheet.body}
+
+
+def _sheet_of_grid(path: Path, grid: Grid, place: str) -> Sheet:
+    sheet = sheet_of(path, grid.with_header_joined(_header_row(grid.lines[:_TOP_ROWS])), place)
+    grid.fill_merged()
+    if errors := [(row, text) for row, text in grid.errors if row >= sheet.header.number]:
+        row, text = errors[0]
+        sheet.warnings.append(
+            f"{place}:{row}: an error or a formula with no saved value is read as its text, such as"
+            f" {text!r}, in {count(len(errors), 'cell')}; mend and save it in a spreadsheet program"
+        )
+    return sheet
 
 
 def sheet_of(path: Path, lines: list[SheetLine], place: str) -> Sheet:
     """Return a sheet without the title above its header, and the totals below its rows."""
-    start = _header_row([line.cells for line in lines[:_TOP_ROWS]])
+    start = _header_row(lines[:_TOP_ROWS])
     sheet = Sheet(path, place, lines[start] if lines else SheetLine(1, []), lines[start + 1 :], [])
     if start:
         sheet.warnings.append(
             f"{place}: line {sheet.header.number} is the header; above it is a title"
         )
+    # A first column with no name is pandas' index.
+    unnamed = {at for at, name in enumerate(sheet.names) if at and not name}
+    if unnamed and (outside := [line for line in sheet.body if _filled(line) & unnamed]):
+        sheet.warnings.append(
+            f"{sheet.where(outside[0])}: cells with no name above them are not read,"
+            f" in {count(len(outside), 'row')}"
+        )
+        sheet.body = [line for line in sheet.body if _filled(line) - unnamed]
     while len(sheet.body) > 1 and _is_summary(sheet.body[-1], sheet.body[0]):
         sheet.warnings.append(f"{sheet.where(sheet.body.pop())}: a summary row, left out")
     return sheet
@@ -252,34 +279,77 @@ def _refuse_swallowed_rows(rows: list[SheetLine], width: int, path: Path) -> Non
             )
 
 
-def _header_row(top: list[list[str]]) -> int:
-    """Return the index of the header. A title above it fills fewer cells."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for cells in top]
+def _filled(line: SheetLine) -> set[int]:
+    return {at for at, cell in enumerate(line.cells) if cell.strip()}
+
+
+def _header_row(top: list[SheetLine]) -> int:
+    """Return the index of the header. A title above it fills fewer cells; a note may not."""
+    filled = [len(_filled(line)) for line in top]
     widest = max(filled, default=0)
     half = (widest + 1) // 2
     enough = half + 1 if widest > 3 else 2
-    for index, cells in enumerate(top):
+    for index, (_, cells) in enumerate(top):
         is_preamble = cells[0].strip().endswith(("sep=", ":"))  # "sep=;" or "Exported:,today"
         is_over_index = len(cells) == widest == 2 and not cells[0].strip()  # pandas' ",output"
         if (filled[index] >= enough and not is_preamble) or is_over_index:
-            return index
+            later = range(index + 1, len(top) - 1)
+            return next((at for at in later if _is_under_note(top[index:at], top[at:])), index)
     return 0
+
+
+def _is_under_note(note: list[SheetLine], table: list[SheetLine]) -> bool:
+    """Return whether two signs say that `table` starts with the header, and `note` does not.
+
+    One is too few: a header may lack a name, or have a blank line under it.
+    """
+    header, *body = table
+    names = {at: header.cells[at].strip() for at in _filled(header)}
+    first = [cell.strip() for cell in note[0].cells if cell.strip()]
+    if len(names) < len(first) or len(set(names.values())) < len(names):
+        return False
+    is_wider = all(len(_filled(line) - {0}) < len(names.keys() - {0}) for line in note)
+    common_in_note, common_in_header = (
+        sum(bool(_COMMON_NAME.fullmatch(cell)) for cell in row) for row in (first, names.values())
+    )
+    has_common_names = common_in_header > common_in_note
+    if not all(map(_has_letters, names.values())) or (common_in_note and not has_common_names):
+        return False
+    if len(note) > 1 and not (is_wider or has_common_names):
+        return False
+    is_set_apart = _is_apart(note[-1], header) and not _is_apart(header, body[0])
+    is_over_numbers = len(body) > 1 and any(
+        not _has_digits(name) and all(_has_digits("".join(n.cells[at : at + 1])) for n in body)
+        for at, name in names.items()
+    )
+    note_has_value = not all(map(_has_letters, first))  # a date or a count
+    return sum([is_wider, has_common_names, is_set_apart, is_over_numbers, note_has_value]) >= 2
+
+
+def _is_apart(upper: SheetLine, lower: SheetLine) -> bool:
+    """Return whether a blank line lies between two rows."""
+    return lower.number - upper.number > 1 + sum(cell.count("\n") for cell in upper.cells)
+
+
+def _has_digits(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
 
 
 def _fit(sample: str, delimiter: str) -> tuple[int, int]:
     """Return how many of the first rows are as wide as the header, and how wide that is."""
-    top: list[list[str]] = []
+    top: list[SheetLine] = []
+    reader = _csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, strict=True)
     try:
-        for cells in _csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, strict=True):
+        for cells in reader:
             if len(top) < _TOP_ROWS and _has_content(cells):
-                top.append(cells)
+                top.append(SheetLine(reader.line_num, cells))
     except _csv.Error:
         pass  # the sample may end inside a cell, or the delimiter is wrong
-    header = top[_header_row(top)] if top else []
+    header = top[_header_row(top)].cells if top else []
     names = (re.sub(r"(?s)^\[.+?\] .*", "", cell) for cell in header)  # promptfoo's hold prompts
     if len(header) < 2 or any(re.search(r'["{}]', name) for name in names):
         return 0, 0
-    return sum(len(cells) == len(header) for cells in top), len(header)
+    return sum(len(line.cells) == len(header) for line in top), len(header)
 
 
 def _import_reader(module: str, what: str, path: Path) -> Any:
@@ -299,9 +369,42 @@ def _unreadable(what: str, error: Exception, path: Path) -> InputError:
     )
 
 
-def _refuse_over_limit(unpacked_size: int, path: Path) -> None:
-    if unpacked_size > limits.MAX_FILE_BYTES:
-        raise files.too_large("the unpacked file", limits.MAX_FILE_BYTES, str(path))
+def _python_rows(arrow: Any, table: Any) -> list[Row]:
+    """Return a table's rows. A float32 goes through its text, so that 0.1 stays 0.1."""
+
+    def retyped(kind: Any, short_float: Any) -> Any:
+        if arrow.types.is_struct(kind):
+            return arrow.struct([one.with_type(retyped(one.type, short_float)) for one in kind])
+        if arrow.types.is_map(kind):
+            return arrow.map_(*(retyped(k, short_float) for k in (kind.key_type, kind.item_type)))
+        if isinstance(kind, arrow.ListType | arrow.LargeListType | arrow.FixedSizeListType):
+            return arrow.large_list(retyped(kind.value_type, short_float))
+        if getattr(kind, "unit", None) != "ns":
+            return short_float if arrow.types.is_float32(kind) else kind
+        if arrow.types.is_timestamp(kind):  # Python's times end at microseconds
+            return arrow.timestamp("us", kind.tz)
+        return arrow.duration("us") if arrow.types.is_duration(kind) else arrow.time64("us")
+
+    for index, field in enumerate(table.schema):
+        if re.search(r"float|\[ns", str(field.type)):
+            as_text, wide = (retyped(field.type, one) for one in (arrow.string(), arrow.float64()))
+            table = table.set_column(
+                index, field.name, table[index].cast(as_text, safe=False).cast(wide)
+            )
+    rows: list[Row] = table.to_pylist(maps_as_pydicts="strict")
+    return rows
+
+
+def _with_range_index(table: Any) -> Any:
+    """Add the index that pandas keeps as start, stop and step, unless it only counts the rows."""
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        if isinstance(index, dict) and index.get("kind") == "range":
+            ids = range(index["start"], index["stop"], index["step"])
+            name = INDEX_KEY if index["name"] is None else str(index["name"])
+            is_plain = name == INDEX_KEY and ids == range(len(table))
+            if len(ids) == len(table) and not is_plain and name not in table.column_names:
+                table = table.add_column(0, name, [ids])
+    return table
 
 
 def _as_json(value: Any) -> Json:
@@ -317,18 +420,3 @@ def _as_json(value: Any) -> Json:
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-def _grid_lines(grid: list[list[Any]]) -> list[SheetLine]:
-    lines = [SheetLine(number, [*map(_as_text, row)]) for number, row in enumerate(grid, 1)]
-    return [line for line in lines if any(map(str.strip, line.cells))]
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e16 else f"{value:.15g}"
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return str(_as_json(value))

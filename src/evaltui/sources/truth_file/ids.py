@@ -89,7 +89,8 @@ def find_id_columns(
         raise InputError(
             "cannot tell which column holds the case: none pairs with the runs' ids",
             f"Columns found: {', '.join(names[:60]) or 'none'}\n"
-            'Name it at the top of evaltui.toml, like this:\n  truth_case = "KEY"',
+            'Name it at the top of evaltui.toml, like this:\n  truth_case = "KEY"'
+            + "".join(f"\n{warning}" for warning in readings[0].warnings),
             _at(readings),
         )
     if not any(candidates[0].distinct_cases for _, candidates in found):

@@ -15,6 +15,7 @@ from evaltui.model.values import ABSENT, Json, is_empty, is_number
 from evaltui.scoring.replies import as_structure
 from evaltui.sources.columns import field_value, nested, plain_key, plain_name
 from evaltui.sources.infer.profile import rank_name
+from evaltui.sources.tables import INDEX_KEY
 
 Route = tuple[str, ...]
 _DAY_NUMBER = re.compile(r"[0-9]{5}(?:\.[0-9]+)?")
@@ -95,7 +96,7 @@ def choose_layout(sample: Sample, pointer: str | None) -> tuple[TruthLayout, lis
     if not pointer and len(rows) < len(sample.entries):
         return TruthLayout(""), []
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    ids = [column for column in columns if plain_name(column) in sample.id_columns]
+    ids = [c for c in columns if plain_name(c) in sample.id_columns or c == INDEX_KEY]
     types: dict[Route, set[type]] = defaultdict(set)
     for route, value in (one for output in sample.outputs for one in _places(output)):
         types[route].update(() if is_empty(value) else [type(value)])
