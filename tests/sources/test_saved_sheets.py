@@ -13,6 +13,8 @@ from pyarrow import parquet
 from support import jsonl
 
 from evaltui import InputError
+from evaltui.model.records import CaseKey
+from evaltui.review.edits import Edit
 from evaltui.sources import tables
 from evaltui.sources.sheets import parquet_table, read_sheet, workbook_sheets
 
@@ -180,11 +182,26 @@ def test_a_hidden_sheet_is_read_only_by_name(labelled):
     assert "'t.xlsx#gold #2'" in labelled.command("compare", "--truth=t.xlsx#x", status=2).stderr
 
 
+def test_the_truth_is_the_first_sheet_with_the_runs_ids(labelled):
+    with xlsxwriter.Workbook(labelled.root / "t.xlsx") as book:
+        add_sheet(book, [("sheet", "holds"), ("gold", "the labels")])
+        add_sheet(book, ROWS, "gold")
+        add_sheet(book, [ROWS[0], ("p1", "Oslo", 9), ("p2", "Lund", 9)])
+    assert passes(labelled, "t.xlsx") == 2
+    assert "only 'gold' was read" in str(labelled.compare(truth=labelled.root / "t.xlsx"))
+
+
 def test_each_sheet_has_its_own_corrections(labelled):
-    labelled.write("t.xlsx#old.corrections/p1.json", '{"city": "Oslo", "n": 5}')
-    labelled.write("t.xlsx#gold #2.corrections/p2.json", '{"city": "Lund", "n": 5}')
     labelled.write("evaltui.toml", 'truth = "t.xlsx#old"')
-    assert labelled.compare()["overall"]["b"]["passes"] == 1
+    review = labelled.review()
+    review.correct(review.detail(CaseKey("default", "p1")), Edit("set", "/n", "7"))
+    labelled.write("evaltui.toml", 'truth = "t.xlsx#gold #2"')
+    assert not labelled.review().corrections.pending()
+    review.write()
+    written = labelled.root / "t.xlsx#old.corrections/p1.json"
+    assert json.loads(written.read_text()) == {"city": "Oslo", "n": 7}
+    assert passes(labelled, "t.xlsx#gold #2") == 2
+    assert review.detail(CaseKey("default", "p1")).expected["n"] == 7
 
 
 def read_parquet(tmp_path, table):

@@ -73,6 +73,11 @@ class RunIds:
         return ids
 
 
+def has_ids_of(entries: Entries, runs: RunIds, case: str | None) -> bool:
+    """Return whether a column holds any of the runs' ids."""
+    return any(one.distinct_cases for one in _candidates(entries, runs, case))
+
+
 def find_id_columns(
     readings: Sequence[Entries], runs: RunIds, case: str | None, check: str | None
 ) -> tuple[Entries, IdColumns, RowNumbers]:

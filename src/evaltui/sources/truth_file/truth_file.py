@@ -17,7 +17,7 @@ from evaltui.model.values import ABSENT, Json
 from evaltui.scoring.replies import as_structure
 from evaltui.sources import files
 from evaltui.sources.runs.index import Run
-from evaltui.sources.sheets import WORKBOOK_SUFFIXES
+from evaltui.sources.sheets import WORKBOOK_SUFFIXES, workbook_sheets
 from evaltui.sources.truth_file.entries import Dialect, Entries, Shape, readings
 from evaltui.sources.truth_file.ids import (
     KEY,
@@ -25,6 +25,7 @@ from evaltui.sources.truth_file.ids import (
     RowNumbers,
     RunIds,
     find_id_columns,
+    has_ids_of,
     row_numbers,
 )
 from evaltui.sources.truth_file.layout import Sample, TruthLayout, choose_layout
@@ -94,7 +95,16 @@ class TruthFile(Truth):
 
     def pair_with(self, runs: RunIds) -> None:
         """Read the file, and find the columns whose ids pair with the runs'."""
-        found = readings(self.file, files.read_bytes(self.file), self._sheet)
+        data = files.read_bytes(self.file)
+        found = readings(self.file, data, self._sheet)
+        is_choice = self._sheet is None and files.suffix(self.file) in WORKBOOK_SUFFIXES
+        if is_choice and not has_ids_of(found[0], runs, self.named_ids[0]):
+            for title in [*workbook_sheets(self.file)][1:]:  # the first may be a read-me
+                later = readings(self.file, data, title)
+                if has_ids_of(later[0], runs, self.named_ids[0]):
+                    found, self._sheet = later, title
+                    self.warnings.append(f"{self.file}: of its sheets, only {title!r} was read")
+                    break
         if not len(found[0]):
             raise InputError("the ground truth holds no cases", "Check the path.", str(self.root))
         entries, self.ids, numbers = find_id_columns(found, runs, *self.named_ids)
