@@ -243,10 +243,9 @@ def test_a_label_that_both_runs_share_is_not_the_output(folder, lost):
     assert (record.output, record.expected) == ("junk", "gold 2")
 
 
-def test_a_shared_output_is_questioned_only_beside_another_of_the_model(folder):
+def test_a_shared_output_gives_way_only_to_another_of_the_model(folder):
     a, b = ([{"case": 1, "response": "gold", "gpt4_response": text}] for text in "ab")
-    with pytest.raises(InputError, match="gpt4_response or response"):
-        opened(folder, a, b)
+    assert records(opened(folder, a, b).b)[0].output == "b"
     a, b = ([{"case": 1, "response": "same", "judge_response": text}] for text in "ab")
     assert records(opened(folder, a, b).b)[0].output == "same"
 

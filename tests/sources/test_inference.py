@@ -96,10 +96,8 @@ def test_an_output_whose_keys_vary(folder):
     assert runs(folder, varying("result"), 6).compare()["counts"] == {"regressed": 1, "same": 5}
 
 
-def test_a_key_that_most_rows_lack_is_never_suggested(folder):
-    with pytest.raises(InputError, match="--map output=calls,") as caught:
-        runs(folder, varying("calls"), 6).compare()
-    assert "prediction" not in str(caught.value)
+def test_a_key_that_most_rows_lack_is_never_the_output(folder):
+    assert "output=calls)" in runs(folder, varying("calls"), 6).compare()["runs"]["b"]["format"]
 
 
 def test_the_output_is_found_though_most_calls_failed(folder):

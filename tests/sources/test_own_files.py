@@ -110,7 +110,7 @@ def test_the_mapping_is_shown_and_init_writes_it(folder):
 
 def test_an_ambiguous_key_is_never_guessed(folder):
     for run in "ab":
-        folder.write(f"{run}/outputs.jsonl", jsonl([{"id": 1, "prediction": "x", "response": run}]))
+        folder.write(f"{run}/outputs.jsonl", jsonl([{"id": 1, "prediction": run, "response": run}]))
     with pytest.raises(
         InputError, match=r"(?s)prediction or response.*--map output=prediction.*\[mapping\]"
     ):
@@ -217,9 +217,13 @@ def test_other_keys_never_hide_a_regression(folder, row):
     assert both_runs(folder, row).statuses() == {"default/d0": "same", "default/d1": "regressed"}
 
 
-def test_an_output_key_that_holds_the_label_is_questioned(folder):
+def test_an_output_key_that_holds_the_label_is_the_truth_unless_there_is_another(folder):
+    report = both_runs(folder, lambda i, r, g: {"id": i, "output": r, "prediction": g}).compare()
+    assert (report["counts"], report["truth"]) == ({"regressed": 1, "same": 1}, "inside the runs")
     with pytest.raises(InputError, match="prediction or output"):
-        both_runs(folder, lambda i, r, g: {"id": i, "output": r, "prediction": g}).compare()
+        both_runs(
+            folder, lambda i, r, g: {"id": i, "gold": r, "output": r, "prediction": g}
+        ).compare()
     with pytest.raises(InputError, match="Did you mean 'gold'"):
         both_runs(folder, lambda i, r, g: {"id": i, "gold": r, "output": g}).compare(
             mapping={"expected": "glod"}

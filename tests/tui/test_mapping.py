@@ -45,11 +45,12 @@ def go_to(state, key):
 
 @pytest.fixture
 def unnamed(folder, monkeypatch):
-    """No key has a telling name."""
+    """No key has a telling name, and two differ between the runs."""
     monkeypatch.chdir(folder.root)
     for run, pets in (("a", ["cat", "dog"]), ("b", ["fox", "dog"])):
         rows = zip("xy", ["cat", "dog"], pets, strict=True)
         made = ({"slug": s, "link": f"/{s}/", "want": w, "got": g} for s, w, g in rows)
+        made = (row | {"mood": f"{run} {row['got']}"} for row in made)
         folder.write(f"{run}/r.jsonl", jsonl(made))
     return folder
 

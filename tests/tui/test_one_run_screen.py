@@ -57,12 +57,12 @@ def test_from_the_weakest_field_to_a_mark_a_correction_and_back(folder):
 
 
 def test_the_mapping_screen_shows_one_run(folder):
-    rows = [{"id": n, "left": f"cat {n}", "right": "cat 0"} for n in range(4)]
+    rows = [{"id": n, "left": f"cat {n}", "right": f"cat {n * 2}"} for n in range(4)]
     path = str(folder.write("run.jsonl", jsonl(rows)))
 
     async def steps(screen):
         await screen.sees("cannot tell")
-        await screen.press("j", "o")
+        await screen.press("j", "j", "j", "o")
         await screen.sees("no ground truth")
         await screen.press("j", "e")
         await screen.sees("of 4 tried, 1 pass")

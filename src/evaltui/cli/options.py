@@ -12,6 +12,7 @@ from evaltui.model.options import (
     DETAIL_ROLES,
     GRADE_ROLE,
     ROLES,
+    ROWS,
     GivenMapping,
     Options,
 )
@@ -24,7 +25,7 @@ Command = Callable[..., None]
 
 def _read_mapping(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> GivenMapping:
     mapping: GivenMapping = {}
-    roles = (*ROLES, GRADE_ROLE, *DETAIL_ROLES, CASE_PATTERN)
+    roles = (*ROLES, GRADE_ROLE, *DETAIL_ROLES, CASE_PATTERN, ROWS)
     for pair in pairs:
         written, equals, key = pair.partition("=")
         role = written.strip().lower()

@@ -21,9 +21,10 @@ from evaltui.model.values import ABSENT, Json, equal, is_branch, is_empty, to_pl
 from evaltui.scoring.replies import as_structure
 from evaltui.sources.columns import cell, plain_name
 from evaltui.sources.infer.mapping import OWN_MAPPING
-from evaltui.sources.infer.profile import truth_names
+from evaltui.sources.infer.names import truth_names
 from evaltui.sources.runs.index import Run
 from evaltui.sources.runs.pairing import pattern_for
+from evaltui.sources.truth_file.truth_file import TruthFile
 
 _SAMPLE_CASES = 30
 _MOST_GRADES = 5
@@ -117,7 +118,7 @@ def _about_truth(
     workspace: Workspace, comparison: Comparison, other_expected: list[CaseKey]
 ) -> Iterator[str]:
     truth, with_files = workspace.truth, workspace.cases_with_files
-    unit = "row" if truth.root.is_file() else "file"
+    unit = "row" if isinstance(truth, TruthFile) else "file"
     if other_expected:
         yield (
             f"the runs' expected values differ in {count(len(other_expected), 'case')}"

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import pairwise, zip_longest
@@ -24,13 +25,16 @@ from evaltui.sources.infer.mapping import (
     infer_layouts,
     unused_key_warnings,
 )
+from evaltui.sources.runs.case_files import read_case_files
+from evaltui.sources.runs.contents import DETAILS, OUTPUTS
 from evaltui.sources.runs.grades import Grading, pick_grades
 from evaltui.sources.runs.index import Run
-from evaltui.sources.runs.opening import DETAILS, OUTPUTS, open_run, split_run_name
+from evaltui.sources.runs.opening import open_paths, split_run_name
 from evaltui.sources.runs.pairing import pair_runs
-from evaltui.sources.runs.raw_run import RawRun, choose_a_run, name_lone_file, read_case_files
+from evaltui.sources.runs.raw_run import RawRun, choose_a_run
 from evaltui.sources.sheets import BINARY_SUFFIXES
 from evaltui.sources.tables import TABLE_SUFFIXES
+from evaltui.sources.truth_file.finding import is_named_as_truth, truth_beside
 from evaltui.sources.truth_file.ids import RunIds
 from evaltui.sources.truth_file.truth_file import TruthFile, corrections_folder, truth_file_of
 from evaltui.sources.truth_folder import FOLDER_NAME, Truth
@@ -73,10 +77,31 @@ def paths_of(a: str | None, b: str | None) -> tuple[Path, Path]:
 
 
 def open_as_named(a: str | None, b: str | None, options: Options) -> Workspace:
-    """Open the runs, which keep their names even if they share one or are one run.
+    """Open the runs, which keep their names even if they share one or are one run."""
+    workspace = _open_in_project(a, b, options)
+    if workspace.has_truth or options.truth or workspace.config.truth:
+        return workspace
+    own = [path.resolve() for path in paths_of(a, b)]
+    folders = dict.fromkeys([*(path.parent for path in own), workspace.home.resolve()])
+    paths = [
+        files.shown(one) for one in truth_beside(workspace.runs, own, filter(Path.is_dir, folders))
+    ]
+    if len(paths) == 1:
+        with suppress(InputError):  # it is no more than a guess
+            found = _open(a, b, options, workspace.config, TruthFile(Path(paths[0]), None))
+            found.home = workspace.home
+            found.warnings.append(
+                f"{paths[0]} is taken for the ground truth, as it has the runs' ids and is no run"
+            )
+            return found
+    if paths:
+        choices = " or ".join(f"--truth {shlex.quote(path)}" for path in paths)
+        workspace.warnings.append(f"the ground truth may lie beside the runs: pass {choices}")
+    return workspace
 
-    The config and the truth are those around B, else around A, else around the working directory.
-    """
+
+def _open_in_project(a: str | None, b: str | None, options: Options) -> Workspace:
+    """Use the config and the truth around B, else around A, else around the working directory."""
     path_a, path_b = paths_of(a, b)
 
     def from_above(start: Path, what: str | None = None) -> Workspace:
@@ -100,7 +125,7 @@ def open_as_named(a: str | None, b: str | None, options: Options) -> Workspace:
     except InputError as error:
         return _without_project(lambda: from_above(path_b), here, error)
     # One may well look at unrelated runs from inside a project.
-    if options.truth or not workspace.truth.root.exists():
+    if options.truth or not truth_file_of(workspace.truth.root).exists():
         return workspace
     if not workspace.cases_with_files:
         return from_above(path_b)
@@ -132,27 +157,20 @@ def name_runs(a: str | None, b: str | None, options: Options) -> tuple[str | Non
 
 def open_runs(a: str | None, b: str | None, given: Given, truth: Truth) -> list[RawRun]:
     """Return what the paths hold, unmapped: two runs, or one. Raises InputError otherwise."""
-    if a is None:
-        assert b is not None
-        if len(found := open_run(b, given, truth)) > 1:
-            raise choose_a_run(b, [one.info.name for one in found], wanted="one")
-        return found
-    in_a = open_run(a, given, truth)
-    if len(in_a) == 2 and b in (None, a):
-        return in_a
-    if b is None and len(in_a) == 1:
+    names = [name for name in (a, b) if name is not None]
+    found = open_paths(names, given, truth)
+    if a and len(found[0]) == 2 and b in (None, a):
+        return found[0]
+    for named, runs in zip(names, found, strict=True):
+        if len(runs) > 1:
+            raise choose_a_run(named, [one.info.name for one in runs], "A and B" if a else "one")
+    if b is None:
         remedy = (
-            "Name a second, a folder of runs, or two of its columns: FILE#old FILE#new."
-            f" `evaltui review {a}` opens it alone."
+            "Name a second, a folder of runs, two of its columns (FILE#old FILE#new) or two sets of"
+            f" its rows (FILE#trial=0 FILE#trial=1). `evaltui review {a}` opens it alone."
         )
-        raise InputError("this is one run", remedy, a)
-    in_b = in_a if b is None else open_run(b, given, truth)
-    for named, found in ((a, in_a), (b or a, in_b)):
-        if len(found) > 1:
-            raise choose_a_run(named, [one.info.name for one in found])
-    name_lone_file(in_a[0], in_b[0])
-    name_lone_file(in_b[0], in_a[0])
-    return in_a + in_b
+        raise InputError("this is one run", remedy, names[0])
+    return [runs[0] for runs in found]
 
 
 def list_runs(folder: Path, options: Options) -> list[Path]:
@@ -168,6 +186,7 @@ def list_runs(folder: Path, options: Options) -> list[Path]:
         for p in entries
         if not p.name.startswith("evaltui-")
         and (p.is_dir() or files.suffix(p) in (*TABLE_SUFFIXES, ".eval"))
+        and not (p.suffix in (".shards", ".corrections") or (p.is_file() and is_named_as_truth(p)))
     ]
     runs = runs or [p for p in entries if files.suffix(p) in BINARY_SUFFIXES]
     names = set(map(_name_without_suffix, runs))

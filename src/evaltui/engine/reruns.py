@@ -13,11 +13,13 @@ from evaltui.model.records import CaseKey, RunInfo
 from evaltui.model.values import Json, identical
 from evaltui.sources import files
 from evaltui.sources.infer.mapping import OWN_MAPPING, Given, RowLayout, RunRows, infer_layouts
+from evaltui.sources.runs.case_files import read_case_files
+from evaltui.sources.runs.contents import DETAILS, OUTPUTS
 from evaltui.sources.runs.grades import pick_grades
 from evaltui.sources.runs.index import Run
-from evaltui.sources.runs.opening import DETAILS, OUTPUTS, folder_info, open_run, split_run_name
+from evaltui.sources.runs.opening import folder_info, open_paths, split_run_name
 from evaltui.sources.runs.pairing import pair_rerun
-from evaltui.sources.runs.raw_run import RawRun, choose_a_run, name_lone_file, read_case_files
+from evaltui.sources.runs.raw_run import RawRun, choose_a_run
 from evaltui.sources.truth_folder import Truth
 
 _SHARED_ROLES = ("case", "check", "output", "expected")
@@ -27,10 +29,10 @@ _MOST_SIBLINGS = 200
 
 def open_rerun(path: str, raw: RawRun, run: Run, given: Given, truth: Truth) -> Run:
     """Open a rerun with the keys of its run. Raises InputError unless it has the same cases."""
-    if len(found := open_run(path, given, truth)) > 1:
+    # Its run is opened again beside it, so that the same tables are chosen in both.
+    if len(found := open_paths([run.info.path, path], given, truth)[1]) > 1:
         raise choose_a_run(path, [one.info.name for one in found], wanted="one")
     (again,) = found
-    name_lone_file(again, raw)
     read_case_files([again], given.keys, truth)
     layout = _layout(again, raw, run, given, truth)
     if given.grades is not None:

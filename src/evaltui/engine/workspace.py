@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
+from os.path import abspath
 from pathlib import Path
 from typing import NamedTuple
 
@@ -186,6 +187,8 @@ class Workspace:
         self.comparator_set, self.reruns_a, self.reruns_b = comparator_set, reruns_a, reruns_b
         self.a, self.b, self.truth, self.config = a, b, truth, config
         self.runs = [a, b] if a else [b]
+        # Of the review file. The truth's root may be `.`, whose parent only a full path shows.
+        self.home = Path(abspath(truth.root)).parent
         self.found_above: str | None = None  # where the project was, if B lies outside it
         self.keys = sorted([*a.cases, *(b.cases - a.cases)] if a else b.cases)
         warnings = [

@@ -22,7 +22,8 @@ from evaltui.scoring.text.similarity import fuzzy
 from evaltui.sources import config, files
 from evaltui.sources.columns import as_tags, plain_name
 from evaltui.sources.ids import as_id, file_name
-from evaltui.sources.runs.opening import DETAILS, OUTPUTS, PROMPTS, RUN_VERSION
+from evaltui.sources.runs.contents import DETAILS, OUTPUTS, PROMPTS
+from evaltui.sources.runs.opening import RUN_VERSION
 from evaltui.sources.tables import LineTable
 from evaltui.sources.truth_folder import FOLDER_NAME
 from evaltui.storage.audit import JudgeCall

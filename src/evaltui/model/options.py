@@ -11,6 +11,7 @@ from evaltui.model.paths import steps
 ROLES = ("case", "check", "output", "expected", "error", "repeat", "tags", "group", "source")
 DETAIL_ROLES = ("input", "options", "context", "reasoning", "tokens", "cost", "seconds")
 CASE_PATTERN = "case_pattern"  # it stands among the roles, but names no key
+ROWS = "rows"  # nor does this, which points at the rows in a JSON file
 GRADE_ROLE = "grade"  # the one role that several keys may have, or none
 
 # A role has one key, several for grades, or the keys by pointer from which its value is built.

@@ -34,7 +34,7 @@ from evaltui.review.writing.truth_files import (
     shared_entry,
     writable_target,
 )
-from evaltui.sources.truth_file.truth_file import TruthFile
+from evaltui.sources.truth_file.truth_file import TruthFile, truth_file_of
 from evaltui.sources.truth_folder import Truth
 
 
@@ -142,7 +142,7 @@ class Corrections:
             f"{journal.path} holds unwritten corrections to {name}, which is not beside this"
             " ground truth; if it was renamed, name it so again to write them"
             for name in sorted(names)
-            if not (self._truth.root.parent / name).exists()
+            if not truth_file_of(self._truth.root.parent / name).exists()
         ]
 
     def as_shown(self, key: CaseKey, shown: Json) -> Pending:

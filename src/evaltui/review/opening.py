@@ -1,6 +1,5 @@
 """Opens a review: whole, or for a screen that shows cases while the rest are compared."""
 
-import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -121,6 +120,5 @@ def _compare_all(
 
 
 def _journal(workspace: Workspace, options: Options) -> Journal:
-    """Open the review file. The truth's root may be `.`, whose parent only a full path shows."""
-    beside = Path(os.path.abspath(workspace.truth.root)).parent / FILE_NAME
+    beside = workspace.home / FILE_NAME
     return Journal(options.review or Path(files.shown(beside)), is_named=bool(options.review))

@@ -15,7 +15,8 @@ from evaltui.runner.jobs import PlannedCall
 from evaltui.runner.pipeline import Pipeline
 from evaltui.runner.secrets import command_without_secrets
 from evaltui.sources import files
-from evaltui.sources.runs.opening import DETAILS, OUTPUTS, PROMPTS, RUN_VERSION
+from evaltui.sources.runs.contents import DETAILS, OUTPUTS, PROMPTS
+from evaltui.sources.runs.opening import RUN_VERSION
 from evaltui.sources.tables import LineTable, rows
 from evaltui.storage.durable import append_lines, replace_file
 from evaltui.storage.git import ask_git

@@ -20,6 +20,8 @@ from evaltui.sources.tables import FILE_KEY, Row
 # `expected/group/size`. The role itself has the first part's key, so that it counts as settled.
 BUILT_ROLES = ("expected", "output")
 
+ACCEPTED = "accepted"  # its entry says that `expected` lists the right answers, and any one will do
+
 Mapping = dict[str, str]  # role -> key, with dots between the steps of a nested one
 _MAX_DEPTH = 4
 _NO_ERROR = ("", "false", "none", "null", "nan", "n/a", "0")
@@ -62,6 +64,9 @@ def to_record(
         expected = ABSENT if is_empty(expected) else _whole_value(expected)
     elif expected != expected:  # pandas writes NaN where it has no value
         expected = ABSENT
+    others: list[Json] = []
+    if ACCEPTED in values and type(expected) is list:
+        expected, *others = expected or [ABSENT]
     failed = is_failure(error)
     if output is ABSENT and not failed:
         if not (is_text or "." in mapping.get("output", "") or FILE_KEY in row):
@@ -76,6 +81,7 @@ def to_record(
         output=None if failed else _whole_value(output) if is_text else output,
         error=error_text(error) if failed else None,
         expected=as_structure(expected),
+        also_accepted=tuple(others),
         repeat=as_id(values.get("repeat")),
         tags=as_tags(values.get("tags")),
         group=as_id(values.get("group")),
@@ -173,7 +179,7 @@ def cell(row: Json, key: str | None) -> Json:
             return value
         if (
             key.startswith(name + ".")
-            and (found := cell(value, key[len(name) + 1 :])) is not ABSENT
+            and (found := cell(_unpacked(value), key[len(name) + 1 :])) is not ABSENT
         ):
             return found
     return ABSENT

@@ -14,7 +14,7 @@ from typing import Annotated, Any, NamedTuple, TypedDict
 
 from evaltui.comparison.gate import OWN_SCORES, Policy, read_fail_on
 from evaltui.model.errors import InputError, suggest
-from evaltui.model.options import CASE_PATTERN, DETAIL_ROLES, GRADE_ROLE, ROLES, GivenMapping
+from evaltui.model.options import CASE_PATTERN, DETAIL_ROLES, GRADE_ROLE, ROLES, ROWS, GivenMapping
 from evaltui.model.reasons import Trait
 from evaltui.model.values import Json
 from evaltui.rules.built_in import BUILT_IN
@@ -71,7 +71,7 @@ _RULE_TABLES = _Form("written [[rule]]", lambda v: _is_list_of(v, dict))
 
 # [mapping] has a setting for each role, and the roles are declared beside the options.
 _MAPPING_FORMS = {
-    **dict.fromkeys((*ROLES, *DETAIL_ROLES, CASE_PATTERN), _TEXT),
+    **dict.fromkeys((*ROLES, *DETAIL_ROLES, CASE_PATTERN, ROWS), _TEXT),
     **dict.fromkeys(BUILT_ROLES, _TEXT_OR_TABLE),
     GRADE_ROLE: _NAMES,
 }

@@ -138,8 +138,8 @@ def as_written_grade(value: Json) -> WrittenGrade | None:
     """Read a number, or a word such as "yes" or "passed". Return None for anything else."""
     if isinstance(value, str):
         word = value.strip().lower()
-        if word in _VERDICTS:
-            return WrittenGrade(float(_VERDICTS[word]), is_binary=True, is_verdict=True)
+        if (passed := _VERDICTS.get(word.partition(":")[0])) is not None:  # "failed: timeout"
+            return WrittenGrade(float(passed), is_binary=True, is_verdict=True)
         value = _TRUTHS.get(word, value)
     number = as_written_number(value)
     return None if number is None else WrittenGrade(number, is_binary=type(value) is bool)

@@ -86,22 +86,28 @@ class MemoryTable:
 
 
 class TableView:
-    """Some rows of a table, or all of them changed."""
+    """Some rows of a table, or all of them changed. `more` gives further keys by a row's index."""
 
     def __init__(
-        self, table: Table, numbers: Sequence[int] = (), change: Callable[[Row], Row] = dict
+        self,
+        table: Table,
+        numbers: Sequence[int] = (),
+        change: Callable[[Row], Row] = dict,
+        more: Callable[[int], Row] | None = None,
     ) -> None:
         self.path, self.warnings = table.path, table.warnings
         self.is_text, self.longest = table.is_text, table.longest
         self.known_ids: dict[str, Column] = {}
         self._table, self._numbers, self._change = table, numbers or range(len(table)), change
+        self._more = more
 
     def __len__(self) -> int:
         return len(self._numbers)
 
     def row(self, index: int) -> Row:
         """Return one of the chosen rows, changed."""
-        return self._change(self._table.row(self._numbers[index]))
+        row = self._change(self._table.row(self._numbers[index]))
+        return self._more(index) | row if self._more else row
 
     def where(self, index: int) -> str:
         """Return a row's place in the whole table."""

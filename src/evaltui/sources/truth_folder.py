@@ -107,6 +107,10 @@ class Truth:
                 return found
         return None
 
+    def knows(self, case: str) -> bool:
+        """Return whether a run's id means a case of any check."""
+        return any(self.match_case(check, case) for check in (*self.checks, LOOSE))
+
     def has(self, key: CaseKey) -> bool:
         """Return whether a case has an expected value."""
         return key.case in self._names.get(key.check, ())

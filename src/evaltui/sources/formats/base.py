@@ -50,10 +50,11 @@ _BAD_ENDS = {
 class LogFile:
     """A file that may be a log. It is parsed once, however many formats look at it."""
 
-    def __init__(self, path: Path, *, is_named: bool = True, among_lines: bool = False) -> None:
+    def __init__(self, path: Path, named: Path | None = None, *, among_lines: bool = False) -> None:
         self.path = path
         self._suffix = files.suffix(path)
-        self.is_named = is_named  # the user named this very file, and not its folder
+        self.named = named or path  # what the user named: this very file, or a folder above it
+        self.is_named = self.named == path
         self._among_lines = among_lines  # the .json files of its folder are JSONL
         self.place = str(path)  # the row that is being read, for a message
 
@@ -124,7 +125,7 @@ class LogFile:
         items = self.document
         if not (isinstance(items, list) and items and all(type(item) is dict for item in items)):
             return self
-        lines = LogFile(self.path, is_named=self.is_named)
+        lines = LogFile(self.path, self.named)
         lines.table, lines._parsed = tables.array_table(self.path, items), []
         return lines
 

@@ -266,11 +266,11 @@ def _is_excluded(sample: Json) -> bool:
 def _is_merged_shard(file: LogFile) -> bool:
     """Return whether a log in NAME.shards/K/ is part of NAME.eval. Raises if that is outdated."""
     shard = file.path.absolute().parent
-    if file.is_named or shard.parent.suffix != ".shards":
+    if shard.parent.suffix != ".shards" or file.named.absolute().is_relative_to(shard.parent):
         return False
     endings = (".eval", "-recovered.eval", ".json")
     paths = (shard.parent.with_name(shard.parent.stem + ending) for ending in endings)
-    logs = (LogFile(path, is_named=False) for path in paths if path.is_file())
+    logs = (LogFile(path, path.parent) for path in paths if path.is_file())
     if (merged := next(filter(_recognizes, logs), None)) is None:
         return False
     ledger = dig(next(_header_and_samples(merged)), "eval", "shards", "ledger")
@@ -336,7 +336,7 @@ def _unzstd(raw: IO[bytes], info: ZipInfo) -> bytes:
 def _rerun_samples(file: LogFile, spec: Json) -> Iterator[tuple[str, str]]:
     """Yield each sample's id and epoch in later logs of the same task, model and arguments."""
     for path in () if file.is_named else sorted(file.path.parent.iterdir()):
-        other = LogFile(path, is_named=False)
+        other = LogFile(path, path.parent)
         is_candidate = path.is_file() and files.suffix(path) in (".eval", ".json")
         if not is_candidate or files.is_stray(path.name) or not _recognizes(other):
             continue

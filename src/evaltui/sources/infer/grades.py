@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from evaltui.model.proposals import toml_item
 from evaltui.model.records import Grade
-from evaltui.model.values import ABSENT, Json, to_plain
+from evaltui.model.values import ABSENT, Json, is_branch, to_plain
 from evaltui.scoring.replies import as_structure
 from evaltui.sources.columns import cell, is_failure, plain_key, plain_name
 from evaltui.sources.grading import (
@@ -28,13 +28,15 @@ from evaltui.sources.grading import (
     word_set,
     words_of,
 )
-from evaltui.sources.infer.profile import (
-    ColumnProfile,
+from evaltui.sources.infer.names import (
     Tier,
     is_about_the_call,
+    is_id_name,
+    is_input_name,
     is_named_like,
 )
-from evaltui.sources.tables import LineTable, Row
+from evaltui.sources.infer.profile import ColumnProfile
+from evaltui.sources.tables import INDEX_KEY, LineTable, Row
 
 _FILLERS = word_set("is was has at k")  # as in is_correct and pass@k
 _VERDICTS = word_set("correct pass passed passes passing success successful solved resolved")
@@ -69,11 +71,13 @@ _REASON_NAMES = tuple(
     "reason explanation feedback rationale reasoning justification comment".split()
 )
 _VALUE_NAMES = ("value", "score")
+_NAME_NAMES = ("name", "metric_name", "metric", "key", "evaluator", "scorer")
 _PASSED_NAMES = ("passed", "pass", "success")
 _NOT_GRADES = EFFORT | word_set("time timestamp created ms chars words count num")
 
 _PASS_OR_FAIL = ("pass", "passed", "correct", "incorrect")  # a call's status is "ok" or "failed"
 _ERROR_REPLY = re.compile(r"\W*(\w*error|\w*exception|traceback|timeout)\b", re.IGNORECASE)
+_A_TIME = 1e9  # seconds since 1970
 _LABEL_WORDS = 3  # an output of no more words may be a class
 
 
@@ -113,7 +117,9 @@ class GradeColumn(NamedTuple):
     def cells(self, row: Row) -> Iterator[GradeCell]:
         """Yield the grades that a row has under this key, readable or not."""
         written = as_structure(cell(row, self.key))
-        if _is_group(self.key, written):
+        if named := named_scores(written):
+            yield from (GradeCell(name, one, _as_grade(name, one)) for name, one in named)
+        elif _is_group(self.key, written):
             for name, member in _members(self.key, written):
                 yield GradeCell(name, member, None if is_blank(member) else _as_grade(name, member))
         elif is_blank(written):
@@ -160,10 +166,47 @@ def found_columns(
         elif _holds_grade(key, holders):
             columns.append(GradeColumn(key, is_doubtful=_is_doubtful(key, holders)))
     columns.sort(key=lambda column: _order(column, profiles))
+    columns = [one for one in columns if not _is_copy(one.key, columns, profiles)]
     is_own_sampled = any(OWN_GRADES in profile.samples for profile in profiles)
     if not is_own_sampled and any(map(_has_own_grades, profiles)):
         columns.insert(0, GradeColumn(OWN_GRADES))
     return _with_siblings(columns, profiles)
+
+
+def holds_grades(profile: ColumnProfile) -> bool:
+    """Return whether some key is named like a grade and holds one, whatever the roles will be."""
+    return any(
+        is_grade(key, next((value for value in values if not is_blank(value)), None))
+        for key, values in profile.samples.items()
+        if profile.is_spare(key)
+    )
+
+
+def is_grade(key: str, value: Json) -> bool:
+    """Return whether one cell seems to hold a grade, or several."""
+    value, kind = as_structure(value), grade_kind(key)
+    if is_branch(value):
+        is_group = key.rpartition(".")[2] in _GROUP_NAMES and type(value) is dict
+        return bool(named_scores(value) or (is_group and _members(key, value)))
+    if kind is GradeKind.OUTCOME:
+        return str(value).strip().lower() in (*_PASS_OR_FAIL, "fail")
+    return kind not in (None, GradeKind.DOUBTFUL) and as_written_grade(value) is not None
+
+
+def is_about_grading(key: str) -> bool:
+    """Return whether a key is named like a grade, a grader's words, a time or a count."""
+    words = words_of(key.rpartition(".")[2])
+    others = {*_REASON_NAMES, *_NOT_GRADES, *_GROUP_NAMES, "judge", "grader", "date"}
+    return grade_kind(key) is not None or not others.isdisjoint(words)
+
+
+def named_scores(written: Json) -> list[tuple[str, Json]]:
+    """Return the items of a list such as [{"name": "tone", "score": 4}], each after its name."""
+    if type(written) is not list or not all(type(item) is dict for item in written):
+        return []
+    named = [(_first(item, _NAME_NAMES), item) for item in written if _is_one_grade(item)]
+    is_whole = len(named) == len(written) and all(type(name) is str for name, _ in named)
+    return named if is_whole and any(_as_grade(*one) for one in named) else []
 
 
 def unused_numbers(profiles: Sequence[ColumnProfile]) -> Iterator[str]:
@@ -171,8 +214,7 @@ def unused_numbers(profiles: Sequence[ColumnProfile]) -> Iterator[str]:
     if len(profiles) < 2:
         return
     keys = [key for key in _keys(profiles) if all(_is_unused_number(key, one) for one in profiles)]
-    a, b = (_numbers(keys, profile) for profile in profiles)
-    if moved := [key for key in keys if not (a[key] <= b[key] or b[key] <= a[key])]:
+    if moved := [key for key in keys if not profiles[0].is_same(key, profiles[1])]:
         example = toml_item(moved[0]).as_string()
         yield (
             f"these numbers differ between the runs, and are not used: {', '.join(moved)}."
@@ -191,7 +233,7 @@ def grade_kind(name: str) -> GradeKind | None:
         return None
     *before, last = words
     if last in _SCORES:
-        if (_GENERIC | _GRADERS).issuperset(before):
+        if name.endswith(".reward") or (_GENERIC | _GRADERS).issuperset(before):
             return GradeKind.SCORE
         measure = grade_kind(" ".join(before))
         return (
@@ -234,7 +276,8 @@ def grade_name(key: str) -> str:
 
 def _telling_words(name: str) -> list[str]:
     """Return a name's words without fillers, or RAGAS's options as in correctness(mode=f1)."""
-    return [word for word in words_of(name.partition("(")[0]) if word not in _FILLERS]
+    words = words_of(name.partition("(")[0].removesuffix("/value"))
+    return [word for word in words if word not in _FILLERS]
 
 
 def _is_about_something_else(name: str) -> bool:
@@ -303,6 +346,7 @@ def _members(key: str, group: dict[str, Json]) -> list[tuple[str, Json]]:
         if _NOT_GRADES.isdisjoint(words_of(name))
         and not _is_about_something_else(name)
         and (is_blank(member) or _as_grade(name, member))
+        and (as_written_number(member) or 0) < _A_TIME
     ]
     return sorted(members, key=lambda member: (_precedence(member[0]), member[0]))
 
@@ -314,6 +358,8 @@ def _as_grade(
     if type(written) in (bool, int, float) and is_blank(reason) and is_blank(threshold):
         return _bare_grade(name, written)
     verdict = None
+    if type(written) is list and len(written) == 1:  # of a tool that allows several scores
+        written = written[0]
     if type(written) is dict:
         verdict = as_written_grade(_first(written, _PASSED_NAMES))
         reason, threshold = _first(written, _REASON_NAMES), _first(written, ("threshold",))
@@ -345,16 +391,10 @@ def _is_unused_number(key: str, profile: ColumnProfile) -> bool:
         return False
     is_about_call = is_about_the_call(key) or not _NOT_GRADES.isdisjoint(words_of(key))
     values = _values(key, [profile])
-    are_numbers = _most([as_written_number(value) is not None for value in values])
-    return profile.is_spare(key) and are_numbers and not is_about_call
-
-
-def _numbers(keys: Sequence[str], profile: ColumnProfile) -> dict[str, Counter[float | None]]:
-    numbers: dict[str, Counter[float | None]] = {key: Counter() for key in keys}
-    for row in profile.all_rows() if keys else ():
-        for key in keys:
-            numbers[key][as_written_number(cell(row, key))] += 1
-    return numbers
+    numbers = map(as_written_number, values)
+    are_numbers = _most([number is not None and number < _A_TIME for number in numbers])
+    is_id = is_id_name(key) or key == INDEX_KEY
+    return profile.is_spare(key) and are_numbers and not (is_about_call or is_id)
 
 
 def _has_own_grades(profile: ColumnProfile) -> bool:
@@ -383,7 +423,21 @@ def _order(
     return column.is_doubtful, min(map(_precedence, names or [column.key])), column.key
 
 
+def _is_copy(key: str, earlier: Sequence[GradeColumn], profiles: Sequence[ColumnProfile]) -> bool:
+    """Return whether a key repeats a grade under its name, as info.reward may repeat reward."""
+    rows = [row for profile in profiles for row in profile.rows]
+    return any(
+        all(cell(row, key) in (ABSENT, cell(row, other.key)) for row in rows)
+        for other in earlier
+        if key.endswith("." + other.key)
+    )
+
+
 def _holds_group(key: str, holders: Sequence[ColumnProfile]) -> bool:
+    lists = [named_scores(value) for value in _values(key, holders)]
+    if any(lists):  # grades come back in row after row, as the names of entities do not
+        names = Counter(name for named in lists for name, _ in named)
+        return not is_input_name(key) and 2 * max(names.values()) > len(lists)
     if key.rpartition(".")[2] not in _GROUP_NAMES:
         return False
     # A classifier's scores are named after its classes, and the output is one of them.
@@ -402,7 +456,8 @@ def _holds_grade(key: str, holders: Sequence[ColumnProfile]) -> bool:
         return False
     if any(type(value) is dict for value in values):
         is_whole = kind is not GradeKind.OUTCOME  # of `evaluation`, each member is looked at
-        return is_whole and all(type(v) is not dict or _is_one_grade(v) for v in values)
+        are_grades = all(type(v) is not dict or _is_one_grade(v) for v in values)
+        return is_whole and are_grades and any(_as_grade(key, value) for value in values)
     grades = [grade for value in values if (grade := _as_grade(key, value))]
     if 2 * len(grades) < len(values):
         return False
@@ -410,7 +465,7 @@ def _holds_grade(key: str, holders: Sequence[ColumnProfile]) -> bool:
     if kind is GradeKind.OUTCOME:
         return any(str(value).strip().lower() in _PASS_OR_FAIL for value in values)
     if last.startswith("success"):
-        return any(_fails_a_reply(key, profile) for profile in holders)
+        return any(not one.mapping["output"] or _fails_a_reply(key, one) for one in holders)
     if last == "correct":
         return all(0 <= grade.value <= 1 for grade in grades) and not _is_answer_key(key, holders)
     if last == "score" and any(0 < grade.value < 1 for grade in grades):

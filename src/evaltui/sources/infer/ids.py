@@ -13,7 +13,8 @@ from evaltui.model.values import ABSENT, identity
 from evaltui.sources.columns import Mapping
 from evaltui.sources.ids import spellings
 from evaltui.sources.infer.case_pattern import propose_pattern
-from evaltui.sources.infer.profile import SAMPLE_ROWS, ColumnProfile, Tier, is_named_like, rank_name
+from evaltui.sources.infer.names import Tier, is_named_like, rank_name
+from evaltui.sources.infer.profile import SAMPLE_ROWS, ColumnProfile
 from evaltui.sources.tables import INDEX_KEY, ROW_KEY, Column
 from evaltui.sources.truth_folder import LOOSE, Truth
 
@@ -72,6 +73,7 @@ _CRITERIA = (
     _Criterion("is no context or grade", lambda c: not c.is_detail),
     _Criterion("has a name that ends in id", lambda c: c.ends_in_id),
     _Criterion("is the question", lambda c: c.is_input),
+    _Criterion("is less deeply nested", lambda c: -str(c).count(".")),
 )
 
 
@@ -160,11 +162,19 @@ def _candidates(
     checks: list[str | None] = [settled.get("check")]
     if "check" not in settled:
         checks += [key for key in full if _may_be_check(key, runs, truth)]
+    # A key that tells all rows apart by itself is rather the case than the check.
+    unique = [
+        key
+        for key in full
+        if len(set(runs[0][key])) == len(runs[0][key]) and key != settled.get("check")
+        if truth.match_check(runs[0][key][0] or "") not in truth.checks
+    ]
     ids = {
         (case, check): found
         for case in cases
         for check in checks
-        if case != check and (found := _ids(case, check, runs, profiles))
+        if case != check and (check not in unique or _is_plainly_both(case, check))
+        if (found := _ids(case, check, runs, profiles))
     }
     shares = {keys: share for keys, found in ids.items() if (share := _share_paired(found))}
     is_reordered = any(_is_reordered(runs[0][case], runs[-1][case]) for case, _ in shares)
@@ -185,6 +195,10 @@ def _candidates(
         )
         for (case, check), share in shares.items()
     ]
+
+
+def _is_plainly_both(case: str, check: str | None) -> bool:
+    return is_named_like(case, "case", Tier.USUAL) and is_named_like(check or "", "check")
 
 
 def _pairs_most_rows(key: str, runs: list[_Columns]) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from evaltui.model.errors import InputError, suggest
-from evaltui.model.options import CASE_PATTERN, DETAIL_ROLES, GRADE_ROLE, ROLES, GivenMapping
+from evaltui.model.options import CASE_PATTERN, DETAIL_ROLES, GRADE_ROLE, ROLES, ROWS, GivenMapping
+from evaltui.model.paths import steps
 from evaltui.model.values import Json
 from evaltui.sources.columns import (
     BUILT_ROLES,
@@ -16,7 +17,7 @@ from evaltui.sources.columns import (
     part_entries,
     plain_key,
 )
-from evaltui.sources.grading import CONTEXT_KEYS, is_blank
+from evaltui.sources.grading import is_blank
 from evaltui.sources.ids import CasePattern
 from evaltui.sources.infer.grades import (
     OWN_GRADES,
@@ -26,21 +27,12 @@ from evaltui.sources.infer.grades import (
     unused_numbers,
 )
 from evaltui.sources.infer.ids import choose_ids
-from evaltui.sources.infer.profile import OWN_KEYS, SAMPLE_ROWS, ColumnProfile
+from evaltui.sources.infer.names import DETAIL_NAMES
+from evaltui.sources.infer.profile import SAMPLE_ROWS, ColumnProfile
+from evaltui.sources.infer.roles import NO_OUTPUT, OWN_KEYS, RoleChooser
 from evaltui.sources.tables import LineTable, Table
 from evaltui.sources.truth_folder import Truth
 
-# The likeliest first.
-_NAMES = {
-    "input": (
-        "input question user_input query problem instruction inputs input_text user_query"
-        " user_prompt prompt messages text sentence"
-    ).split(),
-    "options": "options choices answer_choices endings".split(),
-    "context": [*CONTEXT_KEYS, "retrieval_context", "retrieved_context", "retrieved_docs"],
-    "reasoning": "reasoning reasoning_content thinking chain_of_thought".split(),
-    **USAGE_NAMES,
-}
 _OF_GRADER = ("judge", "grader", "eval")
 
 OWN_MAPPING = {role: role for role in (*ROLES, *DETAIL_ROLES) if role not in USAGE_NAMES}
@@ -55,6 +47,7 @@ class Given(NamedTuple):
     grades: Sequence[str] | None = None  # None leaves them to be found
     configured: Collection[str] = ()  # the grades that have settings
     case_pattern: CasePattern | None = None
+    rows: str | None = None  # a pointer to where the rows lie in a JSON file
 
     @classmethod
     def of(cls, mapping: GivenMapping, configured: Collection[str]) -> "Given":
@@ -71,12 +64,14 @@ class Given(NamedTuple):
                 keys |= part_entries(role, key)
             else:
                 raise InputError(f"the mapping's {role} is {key!r}", "Give one key, as text.")
-        pattern = keys.pop(CASE_PATTERN, None)
+        pattern, rows = keys.pop(CASE_PATTERN, None), keys.pop(ROWS, None)
+        steps(rows or "")  # raises unless it is a pointer
         return cls(
             {role: plain_key(key) for role, key in keys.items()},
             None if grades is None else list(grades),
             [plain_key(name) for name in configured],
             CasePattern(str(pattern)) if pattern else None,
+            rows,
         )
 
 
@@ -108,7 +103,7 @@ def infer_layouts(runs: Sequence[RunRows], truth: Truth, given: Given) -> list[R
     profiles = [ColumnProfile(run.tables, given.case_pattern) for run in runs]
     _refuse_absent(keys, profiles)
     for run, profile, other in zip(runs, profiles, profiles[::-1], strict=True):
-        profile.settle(_with_fixed(keys, run.fixed_keys), other)
+        RoleChooser(profile, other, _with_fixed(keys, run.fixed_keys), bool(truth.size)).settle()
         profile.mapping |= _choose_details(profile, keys)
     if given.grades is None:
         columns = found_columns(profiles, given.configured)
@@ -118,6 +113,10 @@ def infer_layouts(runs: Sequence[RunRows], truth: Truth, given: Given) -> list[R
     else:
         columns = named_columns(profiles, given.grades)
     for profile in profiles:
+        if profile.mapping["output"] == NO_OUTPUT:
+            if not columns:
+                raise profile.unclear("output", [])
+            profile.mapping["output"] = columns[0].key  # so that the screen has something to show
         shown = [profile.mapping.get(role, "") for role in DETAIL_ROLES if role != "input"]
         profile.details = {part for key in shown for part in key.split("+")}
         profile.grade_keys = {column.key for column in columns}
@@ -126,7 +125,7 @@ def infer_layouts(runs: Sequence[RunRows], truth: Truth, given: Given) -> list[R
     share_keys = set.intersection(*(set(profile.id_keys) for profile in profiles))
     are_apart = not share_keys and all(profile.id_keys for profile in profiles)
     for together in [[profile] for profile in profiles] if are_apart else [profiles]:
-        if pending := [profile for profile in together if not profile.has_own_ids]:
+        if pending := [one for one in together if not {"case", "check"} <= one.mapping.keys()]:
             choice = choose_ids(pending, truth)
             for profile in pending:
                 profile.mapping |= choice.keys
@@ -143,7 +142,7 @@ def infer_layouts(runs: Sequence[RunRows], truth: Truth, given: Given) -> list[R
                 if keys.get(role, role) != role and not profile.has(keys[role])
             ],
             reasons.get(profile, ""),
-            warnings,
+            [*profile.warnings, *warnings],
         )
         for profile in profiles
     ]
@@ -154,11 +153,11 @@ def unused_key_warnings(
 ) -> Iterator[str]:
     """Yield a warning for each given key that has no effect, which starts with `origin`.
 
-    Grades and the pattern are checked elsewhere.
+    Grades, the pattern and the rows are checked elsewhere.
     """
     keys = {key for layout in layouts for key in layout.keys}
     for role, written in asked.items():
-        if role in (GRADE_ROLE, CASE_PATTERN) or not isinstance(written, str):
+        if role in (GRADE_ROLE, CASE_PATTERN, ROWS) or not isinstance(written, str):
             continue
         key, flag = plain_key(written), f"{origin} {role}={written} has no effect"
         users = [layout for layout in layouts if layout.mapping.get(role) == key]
@@ -193,7 +192,7 @@ def _by_name(role: str, profile: ColumnProfile, given: Mapping) -> str | None:
         and key not in given.values()
         and not key.startswith(_OF_GRADER)
     ]
-    for name in _NAMES[role]:
+    for name in DETAIL_NAMES[role]:
         for key in keys:
             above, _, last = key.rpartition(".")
             if role in ("input", "reasoning") and above and name in ("text", "reasoning"):

@@ -33,6 +33,7 @@ class Run:
         self, raw: RawRun, layout: RowLayout, truth: Truth, pattern: CasePattern | None = None
     ) -> None:
         self.info: RunInfo = raw.info
+        self._places = raw.places
         self.mapping, self.grade_columns = layout.mapping, layout.grades
         self._stop_key = stop_key(layout.keys)
         self.why_ids, self.case_pattern = layout.why_ids, pattern
@@ -111,7 +112,8 @@ class Run:
         """The run's format, with the keys that are not evaltui's own: "CSV (case=id)"."""
         if not self._tables or self.mapping is OWN_MAPPING:
             return self.info.format
-        unusual = [
+        unusual = [f"rows={' + '.join(self._places)}"] if self._places else []
+        unusual += [
             f"{role}={'+'.join(parts_of(self.mapping, role).values()) or key}"
             for role in (*ROLES, *DETAIL_ROLES)
             if (key := self.mapping.get(role, role)) not in (role, FILE_KEY, FOLDER_KEY)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import partial
 
 from evaltui.model.proposals import Proposal, UnclearMappingError
 from evaltui.model.records import CaseKey
@@ -12,7 +11,6 @@ from evaltui.sources.formats.base import name_from_input
 from evaltui.sources.ids import spellings
 from evaltui.sources.infer.case_pattern import propose_pattern
 from evaltui.sources.runs.index import Run
-from evaltui.sources.runs.raw_run import has_truth
 from evaltui.sources.truth_folder import Truth
 
 _FROM_INPUT = re.compile(r"#[0-9a-f]{8}( \d+)?$")  # What is a lemur? #0a1b2c3d
@@ -51,7 +49,7 @@ def pattern_for(a: Run, b: Run, truth: Truth) -> Proposal | None:
     if a.meets_pattern or b.meets_pattern:  # their ids are no longer as written
         return None
     ids = [[key.case for key in run.cases] for run in (a, b)]
-    return propose_pattern(ids, partial(has_truth, truth) if truth.size else None)
+    return propose_pattern(ids, truth.knows if truth.size else None)
 
 
 def _use_bare_ids(run: Run) -> None:

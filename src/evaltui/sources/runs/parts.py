@@ -5,29 +5,31 @@ old, new                                      the column
 old: {output, score}, new: {output, score}    the object's keys
 old_output, old_score, new_output, new_score  the columns with that prefix, or suffix
 output: {old, new}, score: {old, new}         that member of each
-model: "old", in some rows                    those rows
+model: "old", in some rows                    those rows, which #model=old names outright
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from evaltui.model.errors import InputError, suggest
-from evaltui.model.values import ABSENT, Json
-from evaltui.sources.columns import cell, plain_name
+from evaltui.model.values import ABSENT, Json, to_plain
+from evaltui.sources.columns import cell, flatten, plain_key, plain_name
 from evaltui.sources.ids import as_id
 from evaltui.sources.infer.grades import GradeKind, grade_kind
-from evaltui.sources.infer.profile import (
-    SAMPLE_ROWS,
+from evaltui.sources.infer.names import (
     Tier,
     is_about_the_call,
     is_named_like,
     likeliest,
 )
+from evaltui.sources.infer.profile import SAMPLE_ROWS
 from evaltui.sources.sheets import Sheet
 from evaltui.sources.tables import Row, Table, TableView, rows
 
 _Members = Callable[[Row], Row]
+_MOST_VALUES = 12
 _RUN_KEYS = "model run system variant version provider prompt_version experiment".split()
 
 
@@ -51,6 +53,8 @@ def part_of(table: Table, name: str, given_output: str | None) -> Part:
     sample = [table.row(index) for index in range(min(SAMPLE_ROWS, len(table)))]
     keys = list(dict.fromkeys(key for row in sample for key in row))
     wanted = plain_name(name)
+    if "=" in name and wanted not in map(plain_name, keys):
+        return Part(TableView(table, numbers=_rows_with(table, name, sample)), None)
     run_keys = (
         _by_key(wanted, keys, sample) or _by_member(wanted, sample) or _by_affix(wanted, keys)
     )
@@ -136,7 +140,8 @@ def _present(members: Row) -> Row:
 
 
 def _by_member(name: str, sample: list[Row]) -> _RunKeys | None:
-    keys = [key for row in sample for key in row if cell(row[key], name) is not ABSENT]
+    objects = ((key, one) for row in sample for key, one in row.items() if type(one) is dict)
+    keys = [key for key, one in objects if cell(one, name) is not ABSENT]
     holders = dict.fromkeys(keys)
     if not holders:
         return None
@@ -212,16 +217,37 @@ def _columns(table: Table, run_keys: _RunKeys, sample: list[Row], given: str | N
     return Part(TableView(table, change=own_row), output or inside, own)
 
 
+def _rows_with(table: Table, name: str, sample: list[Row]) -> list[int]:
+    """Return the rows that KEY=VALUE names. Raises if there are none."""
+    written, _, wanted = name.partition("=")
+    key = plain_key(written)
+    values = [cell(row, key) for row in rows(table)]
+    if numbers := [number for number, value in enumerate(values) if _is_text(value, wanted)]:
+        return numbers
+    if known := list(dict.fromkeys(to_plain(value) for value in values if value is not ABSENT)):
+        remedy = f"It has {', '.join(known[:_MOST_VALUES])}."
+        raise InputError(f"no row has {wanted!r} under {written!r}", remedy, str(table.path))
+    remedy = suggest(key, {key for row in sample for key, _ in flatten(row)})
+    raise InputError(f"no row has the key {written!r}", remedy, str(table.path))
+
+
 def _rows_named(table: Table, name: str, keys: list[str]) -> list[int]:
-    """Return the rows that have the name under a usual key, else under the one that has it most."""
-    found: dict[str, list[int]] = {key: [] for key in keys}
+    """Return the rows that have the name under a usual key, else under the one that has it most.
+
+    A number may stand under many keys by chance, so then the key must be named.
+    """
+    found: dict[str, list[int]] = defaultdict(list)
     for number, row in enumerate(rows(table)):
         for key in keys:
             if _is_text(row.get(key), name):
                 found[key].append(number)
-    usual = [numbers for key, numbers in found.items() if numbers and plain_name(key) in _RUN_KEYS]
-    return max(usual or found.values(), key=len, default=[])
+    usual = {key: numbers for key, numbers in found.items() if plain_name(key) in _RUN_KEYS}
+    if len(usual or found) > 1 and name.isdecimal():
+        choices = " or ".join(f"'{table.path}#{key}={name}'" for key in usual or found)
+        raise InputError(f"several keys hold {name}", f"Write {choices}.", str(table.path))
+    return max((usual or found).values(), key=len, default=[])
 
 
 def _is_text(value: Json, name: str) -> bool:
-    return (as_id(value) or "").casefold() == name.casefold()
+    text = as_id(value) or (to_plain(value) if type(value) is bool else "")
+    return name.strip().casefold() in (text.casefold(), text.removesuffix(".0"))

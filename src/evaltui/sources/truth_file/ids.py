@@ -12,7 +12,8 @@ from evaltui.model.values import CONTAINERS, Json
 from evaltui.sources.columns import Mapping, cell, flatten, plain_key
 from evaltui.sources.ids import CasePattern, as_id, spellings
 from evaltui.sources.infer.ids import Candidate, best_first, counts_rows, name_merit
-from evaltui.sources.infer.profile import SAMPLE_ROWS, is_named_like
+from evaltui.sources.infer.names import is_named_like
+from evaltui.sources.infer.profile import SAMPLE_ROWS
 from evaltui.sources.runs.raw_run import RawRun
 from evaltui.sources.tables import Column
 from evaltui.sources.truth_file.entries import Entries

@@ -14,7 +14,7 @@ from evaltui.model.paths import child, lookup, steps
 from evaltui.model.values import ABSENT, Json, is_empty, is_number
 from evaltui.scoring.replies import as_structure
 from evaltui.sources.columns import field_value, nested, plain_key, plain_name
-from evaltui.sources.infer.profile import rank_name
+from evaltui.sources.infer.names import rank_name
 from evaltui.sources.tables import INDEX_KEY
 
 Route = tuple[str, ...]
