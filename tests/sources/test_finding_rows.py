@@ -245,6 +245,11 @@ def test_the_data_chooses_the_roles(folder, names):
     assert (report["truth"] == "inside the runs") == bool(ROLES[names]["gold"])
 
 
+def test_a_column_that_one_run_alone_has_is_no_rival_for_the_output(folder):
+    write(folder, lambda r: [x | {f"by_{r}": x["id"] + "?"} for x in rows(r, **NO_NAMES)])
+    assert folder.compare()["counts"] == ONE_BROKE
+
+
 def test_two_unnamed_columns_that_differ_are_asked_about(folder):
     write(folder, lambda r: [x | {"y2": x["y1"] + "!"} for x in rows(r, **NO_NAMES)])
     with pytest.raises(InputError, match="it could be y1 or y2"):

@@ -126,6 +126,7 @@ class RoleChooser:
                 raise profile.unclear("output", list(dict.fromkeys([*differing, *best])))
             return self._only(differing)
         replies = self._replies()
+        replies = [key for key in replies if key in self._other.samples] or replies
         changed = [key for key in replies if not self._is_same(key)]
         if best and (not changed or ("." not in best[0] and self._has_truth)):
             return self._only(best)
