@@ -98,7 +98,7 @@ def test_ctrl_c_while_loading(samples, stall, shown):
 
 
 def test_ctrl_c_in_a_comparison_does_not_return_to_the_history(samples):
-    steps = ("History", "\r"), ("Southgate", "\x03")
+    steps = ("rank", "G\r"), ("Southgate", "\x03")
     assert in_terminal(samples, [*EVALTUI, "history", "sample_runs"], *steps)[0] == 0
 
 

@@ -251,7 +251,7 @@ def test_history_as_text_leaves_out_a_broken_run(samples):
     samples.write("sample_runs/v14/outputs.jsonl", "{broken\n")
     done = samples.cli("history", "sample_runs")
     assert "v14 was left out" in done.stderr
-    assert "0.96 1.00 0.50" in done.stdout
+    assert "v12 -> v13" in done.stdout
 
 
 def series(folder, outputs):

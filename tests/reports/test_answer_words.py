@@ -134,13 +134,13 @@ def test_every_report_opens_with_it(folder, is_gate):
     assert re.search('(<h1>|"conclusion">)B is worse<', pages["html"])
 
 
-def test_history_opens_with_the_latest_answer(folder):
+def test_history_gives_the_answer_of_each_step(folder):
     cases = {f"c/{n}": RIGHT for n in range(8)}
     folder.truth(cases)
     for name, output in (("v1", RIGHT), ("v2", RIGHT | {"year": 1}), ("v3", RIGHT)):
         folder.run(f"runs/{name}", dict.fromkeys(cases, output))
     text = folder.cli("history", "runs").stdout
-    assert text.startswith("v2 -> v3   B is better: F1 0.50 to 1.00")
+    assert "v2 -> v3  B is better: F1 0.50 to 1.00" in text
     assert "B is worse: F1 1.00 to 0.50" in text
     history = json.loads(folder.cli("history", "runs", "--format", "json").stdout)
     assert [run["answer"] and run["answer"]["call"] for run in history["runs"]] == [

@@ -2,14 +2,11 @@ import json
 import random
 
 import pytest
-from driving import drive, run_app
+from driving import drive
 from rich.cells import cell_len
 from support import AWKWARD_TEXTS, Folder, jsonl
 
-from evaltui.engine.history import read_history
-from evaltui.model.options import Options
-from evaltui.tui.actions import ACTIONS, make_keymap
-from evaltui.tui.history_app import HistoryApp
+from evaltui.tui.actions import ACTIONS
 
 
 @pytest.mark.parametrize("size", [(80, 24), (160, 45)])
@@ -174,25 +171,6 @@ def test_random_keys_and_resizes(samples, monkeypatch, seed):
         len([json.loads(path.read_text()) for path in samples.root.glob("ground_truth/*/*.json")])
         == 40
     )
-
-
-def test_history(samples):
-    app = HistoryApp(read_history(samples.root / "sample_runs", Options()), make_keymap())
-
-    async def steps(screen):
-        await screen.sees("4 regressed")
-        assert screen.lines[0].startswith(" v12 → v13   No clear change: F1 0.99 to 0.96 (")
-        await screen.press("k", "=")
-        assert "v11 → v12   No clear change" in screen.lines[1]
-        await screen.press("escape", "j")
-        assert "v13" in screen.cursor_row
-        await screen.press("c", "enter")
-        await screen.sees("first broke in v13")
-        await screen.press("escape", "g", "space", "G")
-        await screen.type("enter")
-
-    run_app(app, steps)
-    assert [path[-3:] for path in app.chosen] == ["v11", "v13"]
 
 
 def test_a_diff_that_was_hidden_comes_back_scrolled_as_it_first_was(folder):

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from evaltui.views.document import Document
 
 _DEMO_RUNS = ("v12", "v13")
+_KINDS = ("never-right", "flaky", "broke", "all-agree", "always-right")
+_RANKING_FORMATS = ("tui", "text", "json", "markdown", "csv", "html")
 _MODULES = {"json": "json_report", "csv": "csv_report"}
 _ANY_FORMAT = click.option(
     "--format", "form", type=click.Choice(["tui", *REPORT_FORMATS], case_sensitive=False),
@@ -112,12 +115,14 @@ def _compare(
 
 @click.command()
 @report_options
+@click.argument("more", nargs=-1)
 @_ANY_FORMAT
 @_ASK
 @workspace_options
 def compare(
     a: str,
     b: str | None,
+    more: tuple[str, ...],
     options: Options,
     form: str | None,
     include_same: bool,
@@ -127,9 +132,14 @@ def compare(
     """Show what moved from baseline A to candidate B.
 
     A run is a folder, a file of results or a framework's log. Give one folder of runs alone to
-    compare its newest two. For one run with no baseline, see `evaltui review`.
+    compare its newest two. With more than two, it ranks them as `evaltui history` does.
     """
-    _compare(a, b, options, form, include_same, ask, case)
+    if not (b and more):
+        _compare(a, b, options, form, include_same, ask, case)
+    elif form in (None, *_RANKING_FORMATS) and not (options.reruns_a or options.reruns_b):
+        _rank([a, b, *more], options, form, include_same, case)
+    else:
+        raise InputError("reruns, a brief and JUnit are for two runs", "Name only A and B.")
 
 
 @click.command(name="review")
@@ -215,28 +225,63 @@ def demo(form: str | None) -> None:
 
 
 @click.command()
-@click.argument("folder", metavar="RUNS_DIR", type=PATH)
-@click.option("--case", metavar="CHECK/CASE", help="Show one case across all runs.")
-@click.option("--format", "form", type=click.Choice(["tui", "text", "json"], case_sensitive=False))
+@click.argument("runs", metavar="RUNS...", nargs=-1, required=True)
+@click.option("--sort", metavar="COLUMN", help="Sort the runs by a column, or by `time`.")
+@click.option("--only", type=click.Choice(_KINDS, case_sensitive=False), help="List these cases.")
+@click.option("--all", "include_same", is_flag=True, help="List every case, and every column.")
+@click.option("--case", metavar="CHECK/CASE", help="Show one case in all the runs.")
+@click.option("--format", "form", type=click.Choice(_RANKING_FORMATS, case_sensitive=False))
 @workspace_options
-def history(folder: Path, options: Options, case: str | None, form: str | None) -> None:
-    """Score every run in a folder against today's ground truth."""
+def history(
+    runs: tuple[str, ...],
+    options: Options,
+    form: str | None,
+    include_same: bool,
+    case: str | None,
+    sort: str | None,
+    only: str | None,
+) -> None:
+    """Rank many runs, and find the cases that are hard for all of them.
+
+    Give a folder of runs, or several runs, oldest first.
+    """
+    _rank(runs, options, form, include_same, case, sort, only)
+
+
+def _rank(
+    runs: Sequence[str],
+    options: Options,
+    form: str | None,
+    include_same: bool,
+    case: str | None,
+    sort: str | None = None,
+    only: str | None = None,
+) -> None:
+    from evaltui.comparison.grid import Kind
     from evaltui.engine.history import read_history
     from evaltui.reports import history as report
+    from evaltui.views.ranking import RankingDocument
 
-    form = choose_format(form or ("text" if case else None))
+    form = choose_format(form or ("text" if case or sort or only else None))
     _keep_numpy_to_one_thread()
+    named = runs if runs[1:] else Path(runs[0])
+    gc.disable()  # loading makes millions of objects and next to no cycles
     with progress_bar("scoring runs") as progress:
-        found = read_history(folder, options, progress, may_fork=True)
+        found = read_history(named, options, progress, may_fork=True)
+    gc.freeze()
     warn(found.warnings)
     if form == "tui":
         from evaltui.cli.screen import show_history
 
-        show_history(found, folder, options)
-    elif form == "json":
-        write([report.as_json(found, case)])
+        gc.enable()
+        show_history(found, lambda: read_history(named, options))
+        return
+    kind = Kind(only.replace("-", " ")) if only else None
+    request = report.Request(sort, kind, include_same, found.find(case) if case else None)
+    if form == "text":
+        write_lines(list(report.as_lines(RankingDocument(found), request)))
     else:
-        write_lines(report.trail_lines(found, case) if case else report.overview(found))
+        write(getattr(report, f"as_{form}")(RankingDocument(found), request))
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -97,19 +98,21 @@ def show_review(
     return app
 
 
-def show_history(history: "History", folder: Path, options: Options) -> None:
-    """Run the history app, and the review of each pair that is chosen in it."""
-    from evaltui.engine.history import read_history
-    from evaltui.sources.config import find_config
+def show_history(history: "History", reread: Callable[[], "History"]) -> None:
+    """Run the screen of many runs, and the review of each pair that is chosen in it."""
     from evaltui.tui.actions import make_keymap
     from evaltui.tui.history_app import HistoryApp
+    from evaltui.tui.state.many_runs import ManyRuns, prepared
 
+    state = ManyRuns(history, make_keymap(history.points[-1].workspace.config.keys))
     while True:
-        app = HistoryApp(history, make_keymap(find_config(options.config, folder).keys))
-        app.run_to_end()
-        if not app.chosen or show_review(*app.chosen, options, include_same=False).is_interrupted:
+        HistoryApp(state).run_to_end()
+        if not state.chosen:
             return
-        history = read_history(folder, options)  # the ground truth may have been corrected
+        (a, b), state.chosen = state.chosen, None
+        if show_review(a, b, history.options, include_same=False).is_interrupted:
+            return
+        state.use(prepared(reread()))  # the truth or the rules may have changed
 
 
 def show_comparison(

@@ -99,7 +99,7 @@ class CheckResult:
     @cached_property
     def fields(self) -> list[FieldScores]:
         """Return the means over the leaves of each path pattern, the largest fall first."""
-        runs = [self._field_means(run) for run in ("a", "b")[-len(self.cases[0].runs) :]]
+        runs = [self.field_means(run) for run in ("a", "b")[-len(self.cases[0].runs) :]]
         rows = [
             FieldScores(
                 pattern,
@@ -111,8 +111,8 @@ class CheckResult:
         ]
         return sorted(rows, key=lambda row: (row.fixed - row.broke, row.pattern))
 
-    def _field_means(self, run: str) -> dict[str, Scores]:
-        """Start from full scores for every expected leaf, and take off what each field lost."""
+    def field_means(self, run: str) -> dict[str, Scores]:
+        """Return the mean scores of run "a" or "b" by pattern: full ones, less what was lost."""
         shapes: Counter[tuple[tuple[str, ...], bool]] = Counter()
         losses: Counter[tuple[str, Scores, bool]] = Counter()
         for case in self.scored:

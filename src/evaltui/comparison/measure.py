@@ -117,18 +117,19 @@ def attempt_values(
     attempts: Iterable[AttemptResult], grade: GradeResult | None, *, evens_noise: bool = True
 ) -> list[float]:
     """Return each attempt's value of a grade or, for None, its F1. Noise costs it nothing."""
-    values = []
-    for run in (attempt.result for attempt in attempts):
-        if grade is None:
-            is_right = run.is_right or (run.passed and run.is_vouched_for)
-            values.append(1.0 if is_right else run.scores.f1)
-        elif (
-            evens_noise and run.passed and run.is_right and grade.compares_answer and grade.is_share
-        ):
-            values.append(float(not grade.lower_is_better))
-        elif (value := grade_value(run, grade)) is not None:
-            values.append(value)
-    return values
+    values = (run_value(one.result, grade, evens_noise=evens_noise) for one in attempts)
+    return [value for value in values if value is not None]
+
+
+def run_value(
+    run: RunResult, grade: GradeResult | None, *, evens_noise: bool = True
+) -> float | None:
+    """Return one run's value of a grade, if it has that, or for None its F1."""
+    if grade is None:
+        return 1.0 if run.is_right or (run.passed and run.is_vouched_for) else run.scores.f1
+    if evens_noise and run.passed and run.is_right and grade.compares_answer and grade.is_share:
+        return float(not grade.lower_is_better)
+    return grade_value(run, grade)
 
 
 def _has_rerun_files(case: CaseResult) -> bool:

@@ -197,6 +197,12 @@ def list_runs(folder: Path, options: Options) -> list[Path]:
     return sorted(runs, key=lambda run: times[run] or 0) if all(times.values()) else runs
 
 
+def runs_in_file(path: Path) -> list[str]:
+    """Return a name for each run of a log. Any other file is one run."""
+    (runs,) = open_paths([str(path)], Given({}), Truth(path / FOLDER_NAME))
+    return [f"{path}#{number}" for number in range(1, len(runs) + 1)] if runs[1:] else [str(path)]
+
+
 def doubt_about_order(runs: list[Path]) -> str | None:
     """Say why the order of `list_runs` may not be that of time, or return None."""
     times = list(map(_created, runs))

@@ -1,148 +1,231 @@
-"""Draws the history of a folder of runs, as text and as JSON."""
+"""Draws many runs as text, Markdown, CSV, HTML or JSON."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.text import Text
 
-from evaltui.comparison.results import Status
-from evaltui.engine.history import History, Point
+from evaltui.comparison.checks import mean_scores
+from evaltui.comparison.grid import GridRow, Kind
+from evaltui.comparison.results import CaseResult
+from evaltui.engine.history import Point
 from evaltui.model import own_json
-from evaltui.model.display import visible
+from evaltui.model.display import count, shorten, visible
+from evaltui.model.reasons import GRAVITY, WRONG, Verdict
 from evaltui.model.values import Json
+from evaltui.reports.csv_report import as_text, csv_lines
 from evaltui.reports.json_report import SCHEMA, answer_object
-from evaltui.reports.styled import heading, line
-from evaltui.reports.text import conclusion_lines
-from evaltui.views import phrases
-from evaltui.views.conclusion import OUTCOME_COLOURS, conclusion_view
+from evaltui.reports.markdown_text import prose, table_text
+from evaltui.reports.styled import heading, line, table_lines
+from evaltui.views.overview import counts_line
+from evaltui.views.ranking import GRID_LEGEND, RankingDocument
+from evaltui.views.table import Cell, Column, Holds, Table
 
-_LEVELS = "▁▂▃▄▅▆▇█"
-_MOVES = (Status.REGRESSED, Status.ERROR, Status.REMOVED, Status.UNSURE, Status.IMPROVED)
-
-
-def _name(history: History, point: Point) -> str:
-    width = min(32, max(cell_len(visible(p.info.name)) for p in history.points))
-    return set_cell_size(visible(point.info.name), width)
+_HARDEST = 10
+_HARDEST_ON_A_PAGE = 200
+_TEXT_WIDTH = 160
+_SHORTEST_NAME = 12
 
 
-def run_line(history: History, point: Point) -> Text:
-    """Return a run's name and date, with how it moved from the run before."""
-    meta = point.info.meta
-    version = (
-        f"prompt {meta['prompt_version']}" if meta.get("prompt_version") else meta.get("model")
-    )
-    moves = [(f"  {n} {s}", phrases.COLOURS[s]) for s in _MOVES if (n := point.counts.get(s))]
-    created = str(meta.get("created") or "")[:10]
-    if point.step:
-        outcome = point.step[0].outcome
-        moves.insert(0, (f"  {outcome.replace('_', ' ')}", OUTCOME_COLOURS[outcome]))
-    return line(
-        (_name(history, point), "bold"), (f"  {created}", "dim"), *moves, f"  {version or ''}"
-    )
+class Request(NamedTuple):
+    """What of the document to give."""
+
+    sort: str | None = None
+    kind: Kind | None = None  # of cases
+    includes_all: bool = False
+    case: GridRow | None = None
 
 
-def plot(history: History, selected: Point | None = None) -> Iterator[Text]:
-    """Yield a bar for each run and score, on a scale from the check's lowest score to 1."""
-    step = max(1, min(4, 40 // len(history.points)))
-    for check in history.checks:
-        own = [point.scores.get(check) for point in history.points]
-        floor = min(0.9, int(10 * min(min(scores) for scores in own if scores)) / 10)
-        yield line((check, "bold"), (f"  (bars from {floor:.1f} to 1)", "dim"))
-        for index, name in enumerate(phrases.SCORE_NAMES):
-            bars = [
-                (
-                    _bar(s[index] if s else None, floor, step),
-                    "yellow" if point is selected else "blue",
-                )
-                for point, s in zip(history.points, own, strict=True)
-            ]
-            values = [f"{s[index]:.2f}" if s else "  - " for s in own]
-            shown = (
-                values[history.points.index(selected)]
-                if selected and len(own) > 8
-                else " ".join(values[-8:])
-            )
-            yield line(f"  {name:<6}", *bars, " ", shown)
+class Section(NamedTuple):
+    """A table under its title."""
+
+    title: str
+    table: Table
+    note: str = ""
 
 
-def _bar(score: float | None, floor: float, width: int) -> str:
-    level = " " if score is None else _LEVELS[int((score - floor) / (1 - floor) * 7 + 1e-9)]
-    return (level * max(1, width - 1)).ljust(width)
+def sections(document: RankingDocument, request: Request, most: int = _HARDEST) -> list[Section]:
+    """Return the ranking, the hardest cases and each step, or else the one case."""
+    if request.case:
+        return [Section(document.case_title(request.case), document.case_table(request.case))]
+    cases = document.cases(request.kind)
+    if not (request.kind or request.includes_all):
+        cases = [row for row in cases if Kind.ALWAYS_RIGHT not in row.kinds]
+    shown = cases if request.includes_all or request.kind else cases[:most]
+    more = f"--all adds {count(len(cases) - len(shown), 'case')}. " if cases[len(shown) :] else ""
+    title = f"Cases: {request.kind}" if request.kind else "Cases, the hardest first"
+    steps = [
+        [Cell(step[0]), Cell(f"{step[1].sentence} {counts_line(point.comparison)}")]
+        for run, point in enumerate(document.history.points)
+        if (step := document.step(run))
+    ]
+    columns = [Column("A -> B", Holds.NAME), Column("", Holds.SENTENCE)]
+    found = [
+        Section("Runs", document.table(request.sort)),
+        Section(title, document.grid(shown if document.notes else []), more + GRID_LEGEND),
+        Section("Each run against the one before", Table(columns, steps)),
+    ]
+    return [one for one in found if one.table.rows]
 
 
-def _latest_conclusion(history: History) -> Iterator[Text]:
-    if step := history.points[-1].step:
-        title = " -> ".join(point.info.name for point in history.points[-2:])
-        yield from conclusion_lines(title, conclusion_view(*step))
+def fitted(table: Table, width: int) -> Table:
+    """Return the first columns that fit a width. Long names are cut first, in their middle."""
+    room = max(_SHORTEST_NAME, width // 4)
+
+    def cut(column: Column, cell: Cell) -> Cell:
+        most = room if column.name == "run" else room * 3 // 4
+        if column.holds is not Holds.NAME or len(cell.text) <= most:
+            return cell
+        return cell._replace(text=shorten(cell.text, most // 3) + cell.text[-(most - most // 3) :])
+
+    rows = [list(map(cut, table.columns, row)) for row in table.rows]
+    columns = [
+        one._replace(name=_end_of(one.name)) if one.is_named_by_user else one
+        for one in table.columns
+    ]
+    kept, used = 0, 0
+    for at, column in enumerate(columns):
+        texts = [column.name, *(row[at].text for row in rows)]
+        used += column.gap + max(cell_len(visible(text)) for text in texts)
+        kept += used <= width or at < 2
+    return Table(columns[:kept], [row[:kept] for row in rows])
 
 
-def overview(history: History) -> Iterator[Text]:
-    """Yield the whole history as text."""
-    yield from _latest_conclusion(history)
-    yield line(("truth  ", "dim"), history.truth)
-    yield from heading("Runs, oldest first")
-    for point in history.points:
-        yield run_line(history, point)
-        if point.step:
-            yield line(f"    {conclusion_view(*point.step).sentence}")
-        if regressions := point.regressions:
-            more = f" and {len(regressions) - 5} more" if regressions[5:] else ""
-            yield line((f"    regressed: {', '.join(map(str, regressions[:5]))}{more}", "dim"))
-    yield Text()
-    yield from plot(history)
+def _end_of(name: str) -> str:
+    name = name.removesuffix("/*")
+    return name if len(name) <= _SHORTEST_NAME else "…" + name[1 - _SHORTEST_NAME :]
 
 
-def trail_lines(history: History, case: str) -> Iterator[Text]:
-    """Yield how one case did in each run."""
-    broke = history.first_broke(case)
-    yield line((case, "bold"), f"  first broke in {broke.info.name}" if broke else "  never broke")
-    for point, result in history.trail(case):
-        if result is None:
-            yield line(f"  {_name(history, point)}  ", ("absent", "dim"))
-            continue
-        status = (
-            f"{result.status or '':<10}",
-            phrases.COLOURS.get(result.status or Status.SAME, ""),
-        )
-        yield line(
-            f"  {_name(history, point)}  {result.verdict:<8}",
-            status,
-            "; ".join(result.fields[:3]),
-        )
+def as_lines(document: RankingDocument, request: Request) -> Iterator[Text]:
+    """Yield the report as text."""
+    if not request.case:
+        yield line((document.headline, "bold"))
+        yield from map(line, document.notes)
+        yield line(("truth  ", "dim"), document.history.truth)
+    for title, table, note in sections(document, request):
+        yield from heading(title)[1:] if request.case else heading(title)
+        is_cut = title == "Runs" and not request.includes_all
+        shown = fitted(table, _TEXT_WIDTH) if is_cut else table
+        yield from table_lines(shown)
+        if left_out := len(table.columns) - len(shown.columns):
+            note = f"--all adds {count(left_out, 'column')}."
+        yield from [line((f"  {note}", "dim"))] if note else ()
 
 
-def as_json(history: History, case: str | None) -> bytes:
-    """Return the history as JSON, with the trail of one case if that is named."""
-    answers = [answer_object(conclusion_view(*p.step)) if p.step else None for p in history.points]
-    document: dict[str, Json] = {
+def as_markdown(document: RankingDocument, request: Request) -> Iterator[bytes]:
+    """Yield the report as Markdown."""
+    parts = [] if request.case else [f"## {prose(document.headline)}", *map(prose, document.notes)]
+    for title, table, note in sections(document, request):
+        parts += [f"### {prose(title)}", table_text(table).rstrip(), prose(note)]
+    yield ("\n\n".join(filter(None, parts)) + "\n").encode()
+
+
+def as_csv(document: RankingDocument, request: Request) -> Iterator[bytes]:
+    """Yield the ranking with its figures unrounded or, if cases are asked for, their scores."""
+    ranking, points = document.history.ranking, document.history.points
+    rows: list[list[Json]]
+    if request.case:
+        table = document.case_table(request.case)
+        rows = [[one.name for one in table.columns], *([c.text for c in r] for r in table.rows)]
+    elif request.includes_all or request.kind:
+        rows = [["check", "case", *(point.name for point in points)]]
+        for key in (row.key for row in document.cases(request.kind)):
+            rows.append([*key, *(ranking.values(run).get(key) for run in range(len(points)))])
+    else:
+        names = ["low" if one.name == "95%" else one.name for one in document.columns]
+        rows = [[*names, "high", "tied_with_best"]]
+        for standing, figures in document.rows(request.sort):
+            high = standing.score.high if standing.score else None
+            rows.append([*(one.value for one in figures), high, standing.is_tied])
+    return csv_lines(map(_cell, row) for row in rows)
+
+
+def as_html(document: RankingDocument, request: Request) -> Iterator[bytes]:
+    """Yield the report as one page, with a plot."""
+    from evaltui.reports.html.ranking import render
+
+    found = sections(document, request, _HARDEST_ON_A_PAGE)
+    return render(document, found, has_plot=request.case is None)
+
+
+def as_json(document: RankingDocument, request: Request) -> Iterator[bytes]:
+    """Yield the report as JSON, whose runs are oldest first."""
+    history = document.history
+    runs = [_run_object(document, run) for run in range(len(history.points))]
+    report: dict[str, Json] = {
         "schema": SCHEMA,
-        "answer": answers[-1],
+        "answer": runs[-1]["answer"],
         "truth": history.truth,
         "warnings": history.warnings,
-        "runs": [
-            {
-                "name": point.info.name,
-                "path": point.info.path,
-                **{
-                    key: own_json.strict(point.info.meta.get(key))
-                    for key in ("created", "model", "prompt_version")
-                },
-                "answer": answer,
-                "checks": [{"check": name, **s._asdict()} for name, s in point.scores.items()],
-                "counts": {status.value: number for status, number in point.counts.items()},
-                "regressions": [key._asdict() for key in point.regressions],
-            }
-            for point, answer in zip(history.points, answers, strict=True)
-        ],
+        "measure": history.ranking.scale.name,
+        "ranked_cases": len(history.ranking.keys),
+        "always_right": len(document.cases(Kind.ALWAYS_RIGHT)),
+        "never_right": len(document.cases(Kind.NEVER_RIGHT)),
+        "runs": runs,
     }
-    if case is not None:
-        broke = history.first_broke(case)
-        document["case"] = {
-            "name": case,
-            "first_broke": broke.info.name if broke else None,
-            "runs": [
-                {"name": point.info.name, **(one._asdict() if one else {"verdict": None})}
-                for point, one in history.trail(case)
-            ],
+    if request.includes_all or request.kind:
+        values = [history.ranking.values(run) for run in range(len(runs))]
+        report["cases"] = [
+            row.key._asdict()
+            | {"scores": [own.get(row.key) for own in values], "outcomes": row.outcomes}
+            | {"all_agree_on": [field.path for field in row.agreed]}
+            for row in document.cases(request.kind)
+        ]
+    if request.case:
+        key, broke = request.case.key, history.first_broke(request.case.key)
+        report["case"] = {
+            "name": str(key),
+            "first_broke": broke.name if broke else None,
+            "runs": [{"name": p.name, **_case_object(p, p.cases.get(key))} for p in history.points],
         }
-    return own_json.dumps(document, indent=True) + b"\n"
+    yield own_json.dumps(report, indent=True) + b"\n"
+
+
+def _cell(value: Json) -> str:
+    return "" if value is None else as_text(visible(value)) if type(value) is str else str(value)
+
+
+def _run_object(document: RankingDocument, run: int) -> dict[str, Json]:
+    point, ranking, step = (
+        document.history.points[run],
+        document.history.ranking,
+        document.step(run),
+    )
+    standing = next(one for one in ranking.standings if run in one.runs)
+    score, usage = ranking.score([run]), ranking.usage(run)
+    means = {
+        name: mean_scores([case.b for case in check.scored if case.b])
+        for name, check in point.comparison.by_check.items()
+    }
+    details = ("created", "model", "prompt_version")
+    return {
+        "name": point.name,
+        "path": point.info.path,
+        **{key: own_json.strict(point.info.meta.get(key)) for key in details},
+        "score": score._asdict() if score else None,
+        "rank": standing.rank,
+        "tied_with_best": standing.is_tied if score else None,
+        "failed": point.comparison.failures()[-1],
+        "usage": usage._asdict() if usage else None,
+        "answer": answer_object(step[1]) if step else None,
+        "checks": [{"check": name, **mean._asdict()} for name, mean in means.items() if mean],
+        "counts": {status.value: number for status, number in point.counts.items()},
+        "regressions": [key._asdict() for key in point.regressions],
+    }
+
+
+def _case_object(point: Point, case: CaseResult | None) -> dict[str, Json]:
+    if case is None or case.b is None:
+        return {"verdict": None}
+    status = None if point.is_first else case.status
+    if case.b.failure:
+        return {"verdict": "error", "status": status, "fields": [case.b.failure]}
+    verdicts = (field.b.verdict for field in case.fields if field.b.verdict)
+    gravest = max(verdicts, key=GRAVITY.__getitem__, default=Verdict.EXACT)
+    wrong = [f"{f.path}: {', '.join(f.b.reasons)}" for f in case.fields if f.b.verdict is WRONG]
+    verdict, failed = gravest.value if case.is_scored else "unscored", []
+    if case.is_graded and case.can_pass:
+        verdict = "passed" if case.b.passed else "failed"
+        failed = [f"{g.name}: failed" for g in case.b.grades if g.decides and g.pass_share == 0]
+    return {"verdict": verdict, "status": status, "fields": failed + wrong}

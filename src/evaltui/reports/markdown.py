@@ -6,7 +6,15 @@ from functools import partial
 from typing import TypeVar
 
 from evaltui.model.display import count, shorten
-from evaltui.reports.markdown_text import code, fenced, prose
+from evaltui.reports.markdown_text import (
+    code,
+    escaped,
+    fenced,
+    head_of,
+    prose,
+    table_head,
+    table_row,
+)
 from evaltui.views import truncation
 from evaltui.views.causes import CauseView
 from evaltui.views.diff.excerpts import FIELDS_PER_CASE
@@ -15,7 +23,7 @@ from evaltui.views.labels import MatrixView, matrices_left_out
 from evaltui.views.overview import Overview, OverviewRow
 from evaltui.views.phrases import SCORE_NAMES, bar, few, interval
 from evaltui.views.statistics import Block, CheckView
-from evaltui.views.table import Cell, Column, Holds, Tone
+from evaltui.views.table import Column, Tone
 
 # GitHub refuses a comment of over 65,536 characters. Bytes are counted, to be safe, and the
 # line that says what was cut comes on top.
@@ -110,7 +118,7 @@ def _add_lead(page: _Page, document: Document) -> None:
         cause for cause in document.causes if cause.needs_decision and not document.mark_of(cause)
     ]
     if to_review:
-        page.add(_head("to review", "cases", "check", "cause", "values"))
+        page.add(table_head("to review", "cases", "check", "cause", "values"))
         page.add("".join(_cause_row(document, cause) for cause in to_review[:_LEAD_CAUSES]) + "\n")
     page.add("".join(map(_code_bullet, _decisions(document)[:_LEAD_DECISIONS])) + "\n")
 
@@ -153,7 +161,7 @@ def _add_overview(page: _Page, overview: Overview) -> None:
     # Losses and gains get room in turn.
     losses = sum(row.trend is Tone.BAD for row in rows)
     order = sorted(range(len(rows)), key=lambda n: n if n < losses else n - losses)
-    if others := page.section(_head_of(overview.columns), rows, draw, 3_000, order):
+    if others := page.section(head_of(overview.columns), rows, draw, 3_000, order):
         worse = sum(row.trend is Tone.BAD for row in others)
         which = f" ({worse:,} worse in B)" if others[0].trend else ""
         page.cuts.append(f"{count(len(others), 'row')} of the overview{which}")
@@ -170,10 +178,10 @@ def _add_overview(page: _Page, overview: Overview) -> None:
 
 def _overview_row(columns: list[Column], row: OverviewRow) -> str:
     cells = [
-        f"**{cell.text}**" if row.trend and cell.tone else _escaped(column, cell)
+        f"**{cell.text}**" if row.trend and cell.tone else escaped(column, cell)
         for column, cell in zip(columns[1:], row.cells[1:], strict=True)
     ]
-    return _row(code(row.name, 100), *cells)
+    return table_row(code(row.name, 100), *cells)
 
 
 def _add_gate(page: _Page, document: Document) -> None:
@@ -185,16 +193,16 @@ def _add_gate(page: _Page, document: Document) -> None:
 
 def _add_reasons(page: _Page, document: Document) -> None:
     causes, draw = document.causes, partial(_cause_row, document)
-    head = "### Causes\n\n" + _head("status", "cases", "check", "cause", "values")
+    head = "### Causes\n\n" + table_head("status", "cases", "check", "cause", "values")
     if others := page.section(head, causes, draw, 4_500, truncation.in_turns(causes)):
         sizes = f"{len(others):,} of {count(len(causes), 'cause')}"
         page.cuts.append(f"{sizes} ({truncation.by_status(others)})")
     if folded_causes := document.chance_causes:
         page.add(f"<details><summary>{document.chance_line}</summary>\n\n")
-        head = _head("status", "cases", "check", "cause", "values")
+        head = table_head("status", "cases", "check", "cause", "values")
         page.listing(head, folded_causes, draw, 2_500, "chance cause")
         page.add("</details>\n\n")
-    head = "### Disputes\n\n" + _head("the grader against the rules", "cases")
+    head = "### Disputes\n\n" + table_head("the grader against the rules", "cases")
     page.listing(head, document.disputes, _dispute_row, 2_500, "dispute")
     shown, folded = document.matrices
     if shown:
@@ -206,7 +214,7 @@ def _add_reasons(page: _Page, document: Document) -> None:
 
 
 def _add_statistics(page: _Page, document: Document) -> None:
-    head = "### Checks\n\n" + _head("check", *SCORE_NAMES, "values")
+    head = "### Checks\n\n" + table_head("check", *SCORE_NAMES, "values")
     scored = [check for check in document.checks if check.scores]
     page.listing(head, scored, _check_row, 2_500, "check")
     blocks, left_out = document.statistics.leading(_BLOCKS)
@@ -230,33 +238,33 @@ def _add_runs(page: _Page, document: Document) -> None:
 def _cause_row(document: Document, cause: CauseView) -> str:
     title = code(cause.title, 150)
     word = f"{cause.word}, marked {mark}" if (mark := document.mark_of(cause)) else cause.word
-    return _row(word, f"{cause.cases:,}", prose(cause.checks), title, prose(cause.values))
+    return table_row(word, f"{cause.cases:,}", prose(cause.checks), title, prose(cause.values))
 
 
 def _dispute_row(dispute: DisputeView) -> str:
-    return _row(code(dispute.heading), code(few(list(map(str, dispute.cases)))))
+    return table_row(code(dispute.heading), code(few(list(map(str, dispute.cases)))))
 
 
 def _check_row(check: CheckView) -> str:
-    return _row(code(check.name), *map(" → ".join, check.scores), check.values_moved)
+    return table_row(code(check.name), *map(" → ".join, check.scores), check.values_moved)
 
 
 def _matrix(matrix: MatrixView) -> str:
     columns, rows = matrix.table
-    body = "".join(_row(*map(_escaped, columns, cells)) for cells in rows)
-    return f"{code(matrix.title)}\n\n{_head_of(columns)}{body}\n"
+    body = "".join(table_row(*map(escaped, columns, cells)) for cells in rows)
+    return f"{code(matrix.title)}\n\n{head_of(columns)}{body}\n"
 
 
 def _block(block: Block) -> str:
     rows = (
-        _row(
+        table_row(
             figure.name,
             *(f"`{bar(x, 8)}` {interval(x)}" if x else "undefined" for x in (figure.a, figure.b)),
             figure.change,
         )
         for figure in block.figures
     )
-    head = _head("", "A", "B", "B - A") if block.figures else ""
+    head = table_head("", "A", "B", "B - A") if block.figures else ""
     return f"{code(block.title)}: {block.words}\n\n{head}{''.join(rows)}\n"
 
 
@@ -282,12 +290,6 @@ def _case(document: Document, case: CaseEntry) -> str:
     return title + body
 
 
-def _escaped(column: Column, cell: Cell) -> str:
-    if column.holds is Holds.NAME and cell.text:
-        return code(cell.text)
-    return prose(cell.text) if column.holds is Holds.SENTENCE else cell.text
-
-
 def _fenced_diff(lines: Sequence[str]) -> str:
     return fenced((shorten(line, 700) for line in lines), "diff")
 
@@ -298,15 +300,3 @@ def _bullet(text: str) -> str:
 
 def _code_bullet(text: str) -> str:
     return f"- {code(text)}\n"
-
-
-def _row(*cells: str) -> str:
-    return f"| {' | '.join(cells)} |\n"
-
-
-def _head(*titles: str) -> str:
-    return _row(*titles) + _row(*["---"] * len(titles))
-
-
-def _head_of(columns: list[Column]) -> str:
-    return _head(*(code(one.title) if one.is_named_by_user else one.title for one in columns))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from evaltui.model.display import shorten, visible
+from evaltui.views.table import Cell, Column, Holds, Table
 
 _TOKEN = re.compile(
     r"""(?x)
@@ -39,3 +40,31 @@ def fenced(lines: Iterable[str], language: str = "") -> str:
         return ""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
     return f"{fence}{language}\n{body}\n{fence}\n\n"
+
+
+def escaped(column: Column, cell: Cell) -> str:
+    """Return a cell as its column asks."""
+    if column.holds is Holds.NAME and cell.text:
+        return code(cell.text)
+    return prose(cell.text) if column.holds is Holds.SENTENCE else cell.text
+
+
+def table_row(*cells: str) -> str:
+    """Return one line of a table."""
+    return f"| {' | '.join(cells)} |\n"
+
+
+def table_head(*titles: str) -> str:
+    """Return the first two lines of a table."""
+    return table_row(*titles) + table_row(*["---"] * len(titles))
+
+
+def head_of(columns: list[Column]) -> str:
+    """Return the first two lines of a table with these columns."""
+    return table_head(*(code(one.title) if one.is_named_by_user else one.title for one in columns))
+
+
+def table_text(table: Table) -> str:
+    """Return a whole table."""
+    rows = (table_row(*map(escaped, table.columns, row)) for row in table.rows)
+    return head_of(table.columns) + "".join(rows)

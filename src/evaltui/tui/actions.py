@@ -84,6 +84,7 @@ def _palette(state: ReviewState) -> Menu:
 
 
 _ALL, _PAGES_TOO = Scope.ALL, Scope.REVIEW | Scope.PAGE
+_HISTORY_TOO = Scope.REVIEW | Scope.HISTORY
 # fmt: off
 _GROUPS = {
     "Decide (on a cause: all its fields)": (
@@ -96,11 +97,12 @@ _GROUPS = {
         Action("comment", "c", "comment on the case", lambda s: s.triage.comment()),
         Action("rule", "O", "make a rule of your own from this",
                _of_whole(lambda s: s.teacher.offer(in_diff=s.in_diff)), _PAGES_TOO),
-        Action("undo", "u", "undo", lambda s: s.triage.undo()),
+        Action("undo", "u", "undo", lambda s: s.triage.undo(), _HISTORY_TOO),
         Action("redo", "ctrl+r", "redo", lambda s: s.triage.redo()),
     ),
     "Correct the ground truth": (
-        Action("take", "a", "take the value on the right (a cause: in all)", lambda s: s.take()),
+        Action("take", "a", "take the value on the right (a cause: in all)", lambda s: s.take(),
+               _HISTORY_TOO),
         Action("also", "&", "accept the value on the right as also right",
                lambda s: s.corrector.accept_also()),
         Action("edit", "e", "edit this field", lambda s: s.corrector.edit_field()),
@@ -132,15 +134,15 @@ _GROUPS = {
         Action("next_group", "}", "next check or kind of cause", lambda s: s.listing.jump_group(1)),
         Action("previous_group", "{", "previous check or kind of cause",
                lambda s: s.listing.jump_group(-1)),
-        Action("next_view", "]", "next view", lambda s: s.step_view(1)),
-        Action("previous_view", "[", "previous view", lambda s: s.step_view(-1)),
+        Action("next_view", "]", "next view", lambda s: s.step_view(1), _HISTORY_TOO),
+        Action("previous_view", "[", "previous view", lambda s: s.step_view(-1), _HISTORY_TOO),
         Action("filter", "/", "filter the list", lambda s: s.ask_filter()),
         Action("open", "enter", "open a field, cause or dispute; zoom a case", lambda s: s.open()),
         Action("back", "escape", "back, close, or clear the filter", lambda s: s.back(), _ALL),
     ),
     "Show": (
         Action("answer", "=", "the whole answer, and where the review stands",
-               _of_whole(lambda s: pages.whole_conclusion(s.live)), Scope.REVIEW | Scope.HISTORY),
+               _of_whole(lambda s: pages.whole_conclusion(s.live)), _HISTORY_TOO),
         Action("evidence", "I", "the input, replies, tool calls and grades",
                lambda s: pages.evidence(s.case.view)),
         Action("matrix", "M", "a label field's confusion matrix",
@@ -172,8 +174,9 @@ _GROUPS = {
         Action("quit", "q", "quit", lambda s: s.display.quit(), _ALL),
     ),
     "In evaltui history": (
-        Action("compare", "enter", "compare this run with A", scope=Scope.HISTORY),
-        Action("pick", "space", "pick this run as A", scope=Scope.HISTORY),
+        Action("compare", "enter", "compare with the run before; open a case", scope=Scope.HISTORY),
+        Action("pick", "space", "pick two runs to compare, A first", scope=Scope.HISTORY),
+        Action("sort", "s", "sort the runs by a column, or by time", scope=Scope.HISTORY),
         Action("one_case", "c /", "follow one case across the runs", scope=Scope.HISTORY),
     ),
 }
@@ -207,9 +210,16 @@ OVERVIEW_FOOTER = {
     "quit": "quit", "answer": "answer", "runs": "runs, prompts", "help": "help",
 }
 PAGE_FOOTER = {"down up": "scroll", "back": "back"}
-HISTORY_FOOTER = {
-    "compare": "compare", "pick": "pick as A", "one_case": "one case", "answer": "answer",
-    "scroll_down scroll_up": "scroll", "quit": "quit",
+HISTORY_FOOTERS = {
+    "runs": {
+        "compare": "compare", "pick": "pick two", "next_view": "cases", "sort": "sort",
+        "one_case": "find a case", "answer": "details", "quit": "quit",
+    },
+    "cases": {
+        "compare": "open", "previous_view next_view": "filter", "one_case": "find a case",
+        "back": "runs", "quit": "quit",
+    },
+    "case": {"down up": "field", "take": "fix truth", "undo": "undo", "back": "back"},
 }
 # fmt: on
 

@@ -1,140 +1,127 @@
-"""The history app: every run, a plot, and the choice of two runs to compare."""
+"""The screen of many runs: a ranking, a grid of cases, and the choice of two runs to compare."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from rich.text import Text
 from textual.app import ComposeResult
 
-from evaltui.engine.history import History
-from evaltui.reports import history as report
+from evaltui.model.errors import InputError, describe
 from evaltui.reports.styled import line
-from evaltui.reports.text import conclusion_lines
-from evaltui.tui.actions import HISTORY_FOOTER, bindings, step_of
+from evaltui.tui.actions import HISTORY_FOOTERS, bindings, step_of
 from evaltui.tui.base import BaseApp
 from evaltui.tui.dialogs import screen_for
-from evaltui.tui.keyboard import KeyApp, KeyScreen
-from evaltui.tui.keymap import Keymap, Scope
-from evaltui.tui.state import captions, pages
-from evaltui.tui.state.replies import Dialog, Handler, Page, Prompt
-from evaltui.tui.widgets.bars import ConclusionBar, ConclusionValue, DrawnBar, Footer, TextBar
+from evaltui.tui.fitting import wrap
+from evaltui.tui.keyboard import KeyScreen
+from evaltui.tui.keymap import Scope
+from evaltui.tui.state.many_runs import CASES, RUNS, ManyRuns
+from evaltui.tui.state.replies import Dialog, Handler, Job, Notice
+from evaltui.tui.widgets.bars import FittedBar, Footer, Tabs, TabsValue, TextBar
 from evaltui.tui.widgets.lines import Lines
-from evaltui.views.conclusion import conclusion_view
 
 _SCROLL_STEPS = {"scroll_down": 4, "scroll_up": -4}
-_CONCLUSION_LINES = 4
+_PATIENCE = 0.1  # seconds for which a key waits for its result, before the screen is drawn
+_HANDLERS: dict[str, Callable[[ManyRuns], Any]] = {
+    "compare": ManyRuns.open,
+    "pick": ManyRuns.pick,
+    "one_case": ManyRuns.ask_case,
+    "sort": ManyRuns.ask_sort,
+    "answer": ManyRuns.conclusion,
+    "take": ManyRuns.take,
+    "undo": ManyRuns.undo,
+    "next_view": lambda state: state.step_tab(1),
+    "previous_view": lambda state: state.step_tab(-1),
+}
 
 
 class _HistoryScreen(KeyScreen):
-    """Lists the runs above a plot. It calls `choose` with the paths of A and B."""
-
-    def __init__(
-        self, app: KeyApp, history: History, keys: Keymap, choose: Callable[[str, str], None]
-    ) -> None:
+    def __init__(self, app: BaseApp, state: ManyRuns) -> None:
         super().__init__()
-        self._app, self._history, self._keys, self._choose = app, history, keys, choose
-        self._cursor = len(history.points) - 1
-        self._picked: int | None = None
-        self._details: list[Text] = []
-        self._conclusions = [
-            conclusion_view(*one.step) if one.step else None for one in history.points
-        ]
-        self._conclusion = ConclusionBar()
-        self._runs = Lines(self._run_line, "runs")
-        self._plot = Lines(lambda index, _: Text(" ") + self._details[index], "page")
-        self.use_bindings(bindings(keys, Scope.HISTORY))
+        self._app, self._state = app, state
+        self._notice: Notice | None = None
+        self._is_busy = False
+        self._headline, self._details = FittedBar("conclusion"), FittedBar("about")
+        self._tabs, self._heading = Tabs(TabsValue([], ""), "tabs"), TextBar(Text())
+        self._list = Lines(lambda index, _: state.line_at(index), "page")
+        self._footer = Footer([], "hints")
+        self.use_bindings(bindings(state.keys, Scope.HISTORY))
 
     def compose(self) -> ComposeResult:
-        yield self._conclusion
-        truth = (f"   truth: {self._history.truth}", "dim")
-        yield TextBar(line((" History, oldest first", "bold"), truth))
-        yield self._runs
-        yield DrawnBar(lambda width: [line(("─" * width, "dim"))])
-        yield self._plot
-        yield Footer(self._keys.hints(HISTORY_FOOTER), "hints")
-
-    def _run_line(self, index: int, _: int) -> Text:
-        signs = (">" if index == self._cursor else " ") + ("A " if index == self._picked else "  ")
-        return line((signs, "bold")) + report.run_line(self._history, self._history.points[index])
-
-    def on_mount(self) -> None:
-        self._runs.styles.height = len(self._history.points)
-        self._redraw()
+        yield from (self._headline, self._tabs, self._heading, self._list)
+        yield from (self._details, self._footer)
 
     def on_lines_resized(self) -> None:
+        if self._list.width != self._state.width:
+            self._state.lay_out(self._list.width)
         self._redraw()
 
     def on_lines_clicked(self, event: Lines.Clicked) -> None:
-        if event.source is self._runs:
-            self._cursor = event.index
-            self._redraw()
+        self._run(partial(self._state.click, event.index))
 
-    @property
-    def _step_title(self) -> str:
-        pair = self._history.points[max(0, self._cursor - 1) : self._cursor + 1]
-        return " → ".join(point.info.name for point in pair)
-
-    def _show_conclusion(self) -> None:
-        """Show how this run compares with the one before, at a height that never moves the list."""
-        width, height = self.app.size
-        caveats: list[Text] = []
-        sentence = line((self._step_title, "bold"), "   the first run, with none before it")
-        if conclusion := self._conclusions[self._cursor]:
-            sentence = next(conclusion_lines(self._step_title, conclusion))
-            caveats = captions.caveats(conclusion)
-        room = min(_CONCLUSION_LINES, height // 5)
-        value = ConclusionValue(sentence, caveats, self._keys.name("answer"), width, room)
-        self._conclusion.fit(value, fills_room=True)
+    def on_tabs_chosen(self, event: Tabs.Chosen) -> None:
+        self._run(partial(self._state.show, event.view))
 
     def _redraw(self) -> None:
-        self._show_conclusion()
-        point = self._history.points[self._cursor]
-        regressions = [line(("regressed  ", "red"), str(key)) for key in point.regressions]
-        self._details = [*report.plot(self._history, point), Text(), *regressions]
-        self._plot.set_count(len(self._details))
-        self._runs.set_count(len(self._history.points))
-        self._runs.select(range(self._cursor, self._cursor + 1))
+        state, (width, height) = self._state, self.app.size
+        document, room = state.document, min(4, height // 5)
+        top = [line((document.headline, "bold")), line(" ".join(document.notes))]
+        self._headline.show_lines(wrap(top, width - 2)[:room])
+        details = wrap(state.details(), width - 2)
+        self._details.show_lines((details + [Text()] * room)[:room] if details else [])
+        self._tabs.show(TabsValue(state.tabs, state.tab))
+        self._heading.show(state.heading)
+        self._list.set_count(state.length)
+        self._list.select(state.selected)
+        labels = HISTORY_FOOTERS["case" if state.case else RUNS if state.tab == RUNS else CASES]
+        self._footer.show(self._notice or state.keys.hints(labels))
 
     def action_perform(self, action: str) -> None:
-        points = self._history.points
-        if step := step_of(action, self._runs.size.height):
-            self._cursor = max(0, min(self._cursor + step, len(points) - 1))
-        elif action in _SCROLL_STEPS:
-            self._plot.go_to(self._plot.scroll_y + _SCROLL_STEPS[action])
-        elif action == "pick":
-            self._picked = None if self._picked == self._cursor else self._cursor
-        elif action == "compare":
-            first = max(0, self._cursor - 1) if self._picked is None else self._picked
-            self._choose(points[first].info.path, points[self._cursor].info.path)
-        elif action == "one_case":
-            regressions = points[self._cursor].regressions
-            likely = str(regressions[0]) if regressions else ""
-            self._run(lambda: Prompt("Which CHECK/CASE?", self._case_page, likely))
-        elif action == "answer" and (conclusion := self._conclusions[self._cursor]):
-            self._run(lambda: pages.conclusion(self._step_title, conclusion))
-        elif action in ("quit", "back"):
+        self._notice = None
+        if step := step_of(action, self._list.size.height) or _SCROLL_STEPS.get(action):
+            self._run(partial(self._state.move, step))
+        elif action == "quit" or (action == "back" and not self._state.back()):
+            self._app.exit()
+        else:
+            self._run(partial(_HANDLERS.get(action, lambda _: None), self._state))
+
+    def _run(self, handler: Handler) -> None:
+        try:
+            reply = handler()
+        except (InputError, OSError) as error:
+            reply = Notice(describe(error), "red")
+        if isinstance(reply, Job):
+            self._start(reply)
+        elif isinstance(reply, Dialog):
+            self._app.open(screen_for(reply, self._state.keys, self._run))
+        else:
+            self._notice = reply
+        if self._state.chosen:
             self._app.exit()
         self._redraw()
 
-    def _case_page(self, name: str) -> Page:
-        lines = list(report.trail_lines(self._history, name.strip()))
-        return Page("One case across the runs", lines)
+    def _start(self, job: Job) -> None:
+        """Do slow work on a thread. Keys wait for it, since they may be meant for its result."""
 
-    def _run(self, handler: Handler) -> None:
-        if isinstance(reply := handler(), Dialog):
-            self._app.open(screen_for(reply, self._keys, self._run))
+        def done(result: Any) -> None:
+            self._is_busy, self._notice = False, None
+            self._run(partial(job.then, result) if job.then else lambda: result)
+
+        def failed(error: InputError | OSError) -> None:
+            self._is_busy = False
+            self._run(lambda: Notice(describe(error), "red"))
+
+        self._is_busy, self._notice = True, Notice(job.doing, "")
+        self._app.hold_keys(lambda: not self._is_busy)
+        self._app.in_background(job.work, done, failed, _PATIENCE)
 
 
 class HistoryApp(BaseApp):
-    """Shows the history. Once it has ended, `chosen` has the two runs to compare, if any."""
+    """Shows many runs. Once it has ended, the state's `chosen` has two runs to compare, if any."""
 
-    def __init__(self, history: History, keys: Keymap) -> None:
+    def __init__(self, state: ManyRuns) -> None:
         super().__init__()
-        self.chosen: tuple[str, str] | None = None
-        self._history, self._keys = history, keys
+        self._state = state
 
     def get_default_screen(self) -> _HistoryScreen:
-        return _HistoryScreen(self, self._history, self._keys, self._choose)
-
-    def _choose(self, a: str, b: str) -> None:
-        self.chosen = (a, b)
-        self.exit()
+        return _HistoryScreen(self, self._state)

@@ -16,7 +16,7 @@ from evaltui.model.display import count
 from evaltui.model.paths import label
 from evaltui.views.causes import change_words
 from evaltui.views.chance import put_down_to_chance
-from evaltui.views.phrases import few, number, score_text
+from evaltui.views.phrases import few, money, number, score_text
 from evaltui.views.table import Cell, Column, Holds, Tone
 from evaltui.views.wording import wording_of
 
@@ -200,16 +200,12 @@ def _usage_notes(comparison: Comparison) -> Iterator[str]:
     unknown = UsageFigures(None, None, None, None)
     runs = [run or unknown for run in usage_figures(list(comparison.cases.values()))]
     for name, show, values in (
-        ("cost", _money, [run.cost for run in runs]),
+        ("cost", money, [run.cost for run in runs]),
         ("tokens", lambda tokens: f"{tokens:,.0f}", [run.tokens for run in runs]),
         ("median", lambda seconds: f"{number(seconds)} s", [run.median_seconds for run in runs]),
     ):
         if any(values):
             yield f"{name} " + " -> ".join("?" if one is None else show(one) for one in values)
-
-
-def _money(dollars: float) -> str:
-    return f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.4f}"
 
 
 def causes_behind(metric: MetricChange, comparison: Comparison) -> list[Cause]:

@@ -61,3 +61,8 @@ def bar(figure: Interval | None, width: int = 12) -> str:
 def p_words(p: float) -> str:
     """Return `p = 0.219`, or `p < 0.001`."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def money(dollars: float) -> str:
+    """Return `$1.20`, or `$0.0042` for a small sum."""
+    return f"${dollars:,.2f}" if dollars >= 0.1 else f"${dollars:.4f}"

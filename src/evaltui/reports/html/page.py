@@ -34,10 +34,11 @@ _OPEN_FIELDS = 12  # a case with more would push the list out of sight
 
 def render(document: Document) -> Iterator[bytes]:
     """Yield the page in pieces."""
-    environment = _environment(document)
+    environment = page_environment()
+    environment.globals["words"] = document.words
     page = _Plan(document, environment.get_template("case.html.jinja"))
     pieces = environment.get_template("page.html.jinja").generate(
-        document=document, page=page, style=_asset("page.css"), script=_asset("page.js")
+        document=document, page=page, style=asset("page.css"), script=asset("page.js")
     )
     return (piece.encode() for piece in pieces)
 
@@ -182,14 +183,15 @@ def _visible(value: object) -> object:
     return visible_lines(str(value)) if is_text else value
 
 
-def _asset(name: str) -> tuple[Markup, Markup]:
+def asset(name: str) -> tuple[Markup, Markup]:
     """Return a file's text, and the hash by which the page's security policy allows it."""
     text = files(__package__).joinpath(name).read_text(encoding="utf-8")
     digest = base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()
     return Markup(text), Markup(f"'sha256-{digest}'")
 
 
-def _environment(document: Document) -> Environment:
+def page_environment() -> Environment:
+    """Return Jinja's settings, under which every value is escaped."""
     environment = Environment(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
@@ -200,7 +202,6 @@ def _environment(document: Document) -> Environment:
         auto_reload=False,
     )
     environment.globals.update(
-        words=document.words,
         Holds=Holds,
         Tone=Tone,
         SCORE_NAMES=SCORE_NAMES,
