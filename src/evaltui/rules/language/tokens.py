@@ -14,7 +14,7 @@ _LETTER = rf"(?:[^\W\d_{UNSPACED}{SUPERSCRIPTS}{SUBSCRIPTS}]|[{_COMBINING}])"
 _ANY_TOKEN = rf"""
     (?P<date> (?:{ISO_DATE}|{NUMERIC_DATE}) (?![\d/]) )
     | (?P<number> \d+(?:\.\d+)* )
-    | (?P<word> {_LETTER}+(?:'{_LETTER}+)* | [{UNSPACED}] )
+    | (?P<word> (?!')(?:'?{_LETTER})+ | [{UNSPACED}] )
     | (?P<symbol> (?s:[^ ]) )"""
 _TOKEN = regex(f"(?x){_ANY_TOKEN}")
 _LINK_OR_TOKEN = regex(

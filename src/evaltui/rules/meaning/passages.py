@@ -55,7 +55,8 @@ BURIED_IN_A_DUMP = Rule(
 
 def _weight(text: str) -> int:
     """Return a length that is fair to scripts in which one character is a word."""
-    return len(text) + 2 * len(re.findall(f"[{UNSPACED}]", text[:100]))
+    start = text[:100]
+    return len(text) + (0 if start.isascii() else 2 * len(re.findall(f"[{UNSPACED}]", start)))
 
 
 def _is_fragment(whole: Containment) -> bool:

@@ -22,8 +22,9 @@ from evaltui.rules.patterns import Match, any_of, regex
 from evaltui.rules.rule import Check, Example, Rewrite, Rule, Turn, has_word
 from evaltui.rules.stages import Texts
 
-# Any word, which is then looked up: trying a thousand names at each place is slow.
-_MONTH = rf"(?P<m>(?:[^\W\d_{UNSPACED}]|[\u0900-\u0963\u0980-\u0d63]){{2,20}}+)\.?"
+# Any word, which is then looked up: trying a thousand names at each place is slow. So is compiling
+# a wide range of characters to match in any case.
+_MONTH = rf"(?P<m>(?-i:[^\W\d_{UNSPACED}]|[\u0900-\u0963\u0980-\u0d63]){{2,20}}+)\.?"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|er|º|°|\.)?"
 _YEAR = r"(?P<y>[12]\d{3})(?![\d]|[.,]\d)(?: ?(?:г\.|года|r\.))?"
 _START = r"(?<![\d.,/:])(?<![A-Za-z\d]-)(?<![A-Za-z])"
