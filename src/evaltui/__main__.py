@@ -1,3 +1,3 @@
-from evaltui.cli.main import main
+from evaltui.cli.main import program
 
-main()
+program()

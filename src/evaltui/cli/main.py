@@ -1,8 +1,10 @@
 """The entry point, and how every command ends."""
 
+import atexit
 import gc
 import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from evaltui.cli.output import say
@@ -12,6 +14,29 @@ _BAD_INPUT = 2
 _CRASH = 70
 _INTERRUPTED = 130
 _CLOSED_PIPE = 141
+
+
+def program() -> NoReturn:
+    """Be `main` in a process of its own, which ends without taking its modules apart.
+
+    That would be a tenth of a small comparison's time.
+    """
+    status: list[int] = []
+    atexit.register(_end_at_once, status)  # the first to be registered is the last to run
+    try:
+        main()
+    except SystemExit as end:
+        if isinstance(end.code, int):
+            status.append(end.code)
+        raise
+
+
+def _end_at_once(status: list[int]) -> None:
+    with suppress(OSError, ValueError, AttributeError):  # Python's own ending then deals with it
+        sys.stdout.flush()
+        sys.stderr.flush()
+        if status:
+            os._exit(status[0])
 
 
 def main() -> NoReturn:
