@@ -2,13 +2,19 @@ import gc
 import os
 import shutil
 import signal
+import tempfile
+from uuid import uuid4
 
 import pytest
 from support import ROOT, SHARED, Folder
 
 
-def pytest_configure():
-    """Under nohup or `&` these are ignored, and processes that tests stop would inherit that."""
+def pytest_configure(config):
+    """Keep fixtures of any scope from the user's cache, and let signals stop processes."""
+    caches = tempfile.TemporaryDirectory(prefix="evaltui-caches-", ignore_cleanup_errors=True)
+    os.environ["XDG_CACHE_HOME"] = caches.name
+    config.add_cleanup(caches.cleanup)
+    # Under nohup or `&` these are ignored, and processes that tests stop would inherit that.
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) is signal.SIG_IGN:
             signal.signal(number, signal.SIG_DFL)
@@ -21,7 +27,7 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def _private_environment(monkeypatch, tmp_path_factory):
+def _private_environment(monkeypatch):
     """No test sees a real key, a real provider's address or the user's own settings."""
     for name in list(os.environ):
         if name.startswith(("ANTHROPIC_", "OPENAI_", "EVALTUI_")) or name.lower().endswith(
@@ -31,7 +37,8 @@ def _private_environment(monkeypatch, tmp_path_factory):
     for name in ("NO_COLOR", "VISUAL", "PYTHONDONTWRITEBYTECODE"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("EVALTUI_USER", "reviewer")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    # Each test starts with an empty cache, so none passes on what another has scored.
+    monkeypatch.setenv("XDG_CACHE_HOME", os.path.join(os.environ["XDG_CACHE_HOME"], uuid4().hex))
 
 
 @pytest.fixture

@@ -67,10 +67,11 @@ def compare(
     plugins: Sequence[_PathLike] = (),
     reruns_a: Sequence[_PathLike] = (),
     reruns_b: Sequence[_PathLike] = (),
+    cache: bool = True,
 ) -> Comparison:
     """Compare baseline A with candidate B. Raises InputError, or OSError for an unreadable file."""
     options = _options(truth, truth_path, config, review, mapping, prevalence, plugins)
-    options = replace(options, reruns_a=_paths(reruns_a), reruns_b=_paths(reruns_b))
+    options = replace(options, reruns_a=_paths(reruns_a), reruns_b=_paths(reruns_b), cache=cache)
     return _report(os.fspath(a), os.fspath(b), options, include_same)
 
 
@@ -85,10 +86,11 @@ def review_run(
     prevalence: float | None = None,
     include_same: bool = False,
     plugins: Sequence[_PathLike] = (),
+    cache: bool = True,
 ) -> Comparison:
     """Hold one run to the ground truth, as `evaltui review` does. It raises as `compare` does."""
     options = _options(truth, truth_path, config, review, mapping, prevalence, plugins)
-    return _report(None, os.fspath(run), options, include_same)
+    return _report(None, os.fspath(run), replace(options, cache=cache), include_same)
 
 
 def _options(

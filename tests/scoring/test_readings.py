@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from evaltui.engine import parallel, spawning
+from evaltui.engine import memory, parallel, spawning
 from evaltui.model.options import Options
 from evaltui.model.records import CaseKey
 from evaltui.review import opening
@@ -79,7 +79,7 @@ def test_one_case_is_rescored_as_the_whole_run_was(folder):
 
 def test_spawned_workers_read_alike(folder, monkeypatch):
     folder.truth(TRUTH).run("a", replies(n5="C")).run("b", replies(n6="D"))
-    monkeypatch.setattr(opening, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(memory, "_WORTH_SHARING", 0)
     plain = folder.review()
     monkeypatch.setattr(spawning, "_WORTH_SPAWNING", 0)
     monkeypatch.setattr(parallel, "cores", lambda: 2)

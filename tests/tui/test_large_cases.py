@@ -5,7 +5,7 @@ import threading
 import pytest
 from driving import drive
 
-from evaltui.engine import workspace
+from evaltui.engine import streaming, workspace
 
 WIDE = {f"k{n}": f"entry {n} " + "of many words " * (n % 7) for n in range(600)}
 WRONG = {key: text.replace("entry ", "entry 9") for key, text in WIDE.items()}
@@ -33,6 +33,7 @@ def scored(monkeypatch):
     log, original = Log(), workspace.score_and_compare
     log.go.set()
     monkeypatch.setattr(workspace, "score_and_compare", score_and_compare)
+    monkeypatch.setattr(streaming, "open_cache", lambda _: None)  # or a reload would score nothing
     return log
 
 

@@ -24,10 +24,10 @@ def rest(monkeypatch):
     """The screen opens at once, and the comparison stops at case 20 until this is set."""
     goes_on, compare = Event(), streaming.compare_batch
 
-    def held_back(workspace, offer, keeps_values, keys):
+    def held_back(workspace, offer, keys):
         if workspace.keys.index(keys[-1]) >= 20:
             assert goes_on.wait(120)
-        return compare(workspace, offer, keeps_values, keys)
+        return compare(workspace, offer, keys)
 
     monkeypatch.setattr(streaming, "compare_batch", held_back)
     monkeypatch.setattr(spawning, "spawned_workers", lambda *_: None)

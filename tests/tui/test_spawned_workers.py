@@ -8,10 +8,9 @@ import pytest
 from support import eventually, is_running
 
 from evaltui import InputError
-from evaltui.engine import parallel, spawning, streaming
+from evaltui.engine import memory, parallel, spawning, streaming
 from evaltui.engine.memory import Printed
 from evaltui.model.options import Options
-from evaltui.review import opening
 from evaltui.review.opening import Loading, open_review
 
 
@@ -37,7 +36,7 @@ def test_they_give_the_same_results_and_warnings_in_silence(samples, workers, mo
     with (samples.root / "evaltui.toml").open("a") as config:
         config.write('\n[[rule]]\npath = "/nowhere"\nignore = true\n')
     plain = open_review(*samples.paths, Options())
-    monkeypatch.setattr(opening, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(memory, "_WORTH_SHARING", 0)
     here, compare = [], streaming.compare_batch
     monkeypatch.setattr(streaming, "compare_batch", lambda *a: here.extend(a[-1]) or compare(*a))
     own = loaded(samples)
@@ -57,7 +56,7 @@ def test_the_report_is_the_same_when_results_are_made_small(folder, monkeypatch)
     a = {name: value | {"t": text.replace(" ", "  ")} for name, value in truth.items()}
     folder.truth(truth).run("a", a).run("b", a | {"c/y": a["c/y"] | {"n": 2}})
     plain = folder.compare()
-    monkeypatch.setattr(opening, "_WORTH_SHARING", 0)
+    monkeypatch.setattr(memory, "_WORTH_SHARING", 0)
     assert folder.compare() == plain
     cases = folder.review().comparison.cases
     assert cases["c", "x"].fields[0] is cases["c", "y"].fields[0]
@@ -68,7 +67,7 @@ def test_a_command_that_cannot_fork_gets_whole_values_from_them(
     folder, workers, monkeypatch, worth_sharing
 ):
     monkeypatch.setattr(parallel, "CAN_FORK", False)
-    monkeypatch.setattr(opening, "_WORTH_SHARING", worth_sharing)
+    monkeypatch.setattr(memory, "_WORTH_SHARING", worth_sharing)
     text = "A long passage that goes on. " * 20
     truth = {f"c/{n}": {"long": f"{text}{n}", "short": "a b"} for n in range(8)}
     a = {name: value | {"short": "a  b"} for name, value in truth.items()}
@@ -116,7 +115,7 @@ def test_bad_input_gives_its_own_error(samples, workers):
 
 _HANGS_WHILE_LOADING = """
 import sys, time
-from evaltui.engine import parallel, spawning
+from evaltui.engine import memory, parallel, spawning
 from evaltui.model.options import Options
 from evaltui.review.opening import Loading
 started, start = [], spawning.start_serving

@@ -1,6 +1,7 @@
 """The options that every command on two runs shares."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce, wraps
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,9 @@ def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
     return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
 
 
+no_cache_flag = click.option(
+    "--no-cache", is_flag=True, help="Score every case anew, and keep nothing in the cache folder."
+)
 _workspace_flags = together(
     click.option(
         "--truth",
@@ -80,6 +84,7 @@ _workspace_flags = together(
         metavar="FILE",
         help="A Python file of comparators, for the config's rules to name.",
     ),
+    no_cache_flag,
 )
 
 
@@ -125,12 +130,13 @@ def workspace_options(command: Command) -> Command:
         review: Path | None,
         mapping: GivenMapping,
         plugins: tuple[Path, ...],
+        no_cache: bool,
         **rest: Any,
     ) -> None:
         prevalence = rest.pop("prevalence", None)
         reruns = rest.pop("reruns_a", ()), rest.pop("reruns_b", ())
         options = Options(truth, config, review, mapping, prevalence, plugins, truth_path, *reruns)
-        command(options=options, **rest)
+        command(options=replace(options, cache=not no_cache), **rest)
 
     return _workspace_flags(with_options)
 

@@ -1,6 +1,5 @@
 """Keeps a comparison small in memory: long values go to disk, and results share equal parts."""
 
-import pickle
 from enum import Enum, auto
 from functools import lru_cache
 from sys import intern
@@ -10,12 +9,16 @@ from weakref import finalize
 
 from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.results import CaseResult, DecisionKey, FieldChange, FieldValues, Status
+from evaltui.engine.cache import pack, unpack
 from evaltui.model.limits import MEGABYTE
 from evaltui.model.reasons import Verdict
 from evaltui.model.records import CaseKey, Usage
-from evaltui.model.values import Json
-from evaltui.scoring.cases import RunResult
+from evaltui.model.values import ABSENT, Json, identity
+from evaltui.scoring.cases import FLAWLESS, RunResult
 
+LARGE = 20_000  # the size from which a case is too large to be scored while a key waits
+_FIELD_SIZE = 100
+_WORTH_SHARING = 20_000  # cases; with fewer, the time counts for more than the memory
 _LEFT_OUT = {flag: FieldValues("…", "…", "…", flag, is_cut=True) for flag in (False, True)}
 
 
@@ -33,14 +36,37 @@ class Keep(NamedTuple):
     printed: Printed = Printed.NONE
     shares_parts: bool = False  # results go through `with_shared_parts`, and lose some values
 
-    def long_values(self, detail: CaseDetail) -> bytes | None:
-        """Return the case's values for `LongValues`, if they are printed and its result is cut."""
-        if not detail.values or self.printed is Printed.NONE:
+    @classmethod
+    def of(cls, cases: int, printed: Printed = Printed.NONE) -> "Keep":
+        """Return what to keep of each of so many cases."""
+        return cls(printed, shares_parts=cases >= _WORTH_SHARING)
+
+    def long_values(self, result: CaseResult, whole: bytes | None) -> bytes | None:
+        """Return the case's values for `LongValues`, if they are printed and its result is cut.
+
+        `whole` is what `whole_values` gave.
+        """
+        if not result.fields or self.printed is Printed.NONE:
             return None
-        if self.printed is Printed.MOVED and detail.result.status is Status.SAME:
+        if self.printed is Printed.MOVED and result.status is Status.SAME:
             return None
-        is_cut = self.shares_parts or detail.result.has_cut_values
-        return pickle.dumps(detail.values) if is_cut else None
+        if whole is None and self.shares_parts:
+            return pack([field.values for field in result.fields])
+        return whole
+
+
+def whole_values(detail: CaseDetail) -> bytes | None:
+    """Return the values of the case's fields, packed, unless its result holds them whole."""
+    return pack(detail.values) if detail.result.has_cut_values else None
+
+
+def size_of(detail: CaseDetail) -> int:
+    """Return a sixth to a third of the bytes that the case takes in memory."""
+    values = [detail.expected]
+    if detail.result.status is not Status.SAME or detail.result.a is not FLAWLESS:
+        values += [attempt.record.output for attempt in (*detail.a, *detail.b)]
+    text = sum(len(identity(value)) for value in values if value is not ABSENT)
+    return text + _FIELD_SIZE * len(detail.result.fields)
 
 
 class LongValues:
@@ -49,24 +75,25 @@ class LongValues:
     def __init__(self, printed: Printed = Printed.NONE) -> None:
         self.printed = printed
         self._file = SpooledTemporaryFile(4 * MEGABYTE)  # noqa: SIM115
-        self._offsets: dict[CaseKey, int] = {}
+        self._places: dict[CaseKey, tuple[int, int]] = {}
         finalize(self, self._file.close)
 
     def add(self, key: CaseKey, data: bytes) -> None:
         """Store what `Keep.long_values` gave for a case."""
-        self._offsets[key] = self._file.seek(0, 2)
+        self._places[key] = self._file.seek(0, 2), len(data)
         self._file.write(data)
 
     def forget(self, key: CaseKey) -> None:
         """Drop the values of a case that has been scored again."""
-        self._offsets.pop(key, None)
+        self._places.pop(key, None)
 
     def get(self, key: CaseKey) -> list[FieldValues] | None:
         """Return the values of each of the case's fields, or None if they were not stored."""
-        if key not in self._offsets:
+        if key not in self._places:
             return None
-        self._file.seek(self._offsets[key])
-        values: list[FieldValues] = pickle.load(self._file)  # written above, to a nameless file
+        offset, length = self._places[key]
+        self._file.seek(offset)
+        values: list[FieldValues] = unpack(self._file.read(length))
         return values
 
 

@@ -1,6 +1,6 @@
 """Starts workers for a process that has threads, or cannot fork.
 
-A spawned worker opens no file, and so holds no index of the runs. Its parent reads the cases.
+A spawned worker opens no run, and so holds no index of one. Its parent reads the cases.
 """
 
 import gc
@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from evaltui.child_process import start_serving
 from evaltui.engine import parallel
-from evaltui.engine.memory import Keep
-from evaltui.engine.streaming import Batch, IsLarge, Series, Stretch, score_batch
+from evaltui.engine.cache import Cache
+from evaltui.engine.streaming import Scored, Series, Stretch, score_batch
 from evaltui.engine.workspace import CaseScorer, Compare, Workspace
 from evaltui.model.records import CaseKey
 from evaltui.model.values import Json
@@ -30,18 +30,18 @@ class _Job(NamedTuple):
     stretches: list[Stretch]
     path_settings: Sequence[PathSettings]
     compare: Compare
-    is_large: IsLarge
-    keep: Keep
+    cache: Cache | None
 
 
-def spawned_workers(workspace: Workspace, is_large: IsLarge, keep: Keep) -> parallel.Workers | None:
+def spawned_workers(series: Series) -> parallel.Workers | None:
     """Return them, or None with comparators, which one process asks once about each value."""
+    (workspace,) = series.workspaces
     if workspace.comparator_set:
         return None
-    series, settings = Series([workspace]), workspace.config.path_settings
+    settings = workspace.config.path_settings
 
     def read(keys: list[CaseKey]) -> _Job:
-        return _Job(list(series.read(keys)), settings, workspace.scorer.compare, is_large, keep)
+        return _Job(list(series.read(keys)), settings, workspace.scorer.compare, series.cache)
 
     start = partial(parallel.pool, partial(_spawn, workspace), read)
     return parallel.Workers(start, _WORTH_SPAWNING, _STRETCHES_A_BATCH * series.cases_at_once)
@@ -69,11 +69,13 @@ def _spawn(workspace: Workspace) -> parallel.Worker:
 def serve() -> None:
     """Be a spawned worker, on standard input and output."""
     scorer: CaseScorer | None = None
+    cache: Cache | None = None
 
-    def score(ask: parallel.Ask, job: _Job) -> list[Batch]:
-        nonlocal scorer  # it keeps each check's schema for the later batches
+    def score(ask: parallel.Ask, job: _Job) -> list[list[Scored]]:
+        nonlocal scorer, cache  # later batches need the schemas, and to know of a locked cache
+        cache = cache or job.cache
         scorer = scorer or CaseScorer(partial(_ask_for_truths, ask), job.path_settings, job.compare)
-        return score_batch([scorer], job.stretches, job.is_large, job.keep)
+        return score_batch([scorer], job.stretches, cache)
 
     output, sys.stdout = sys.stdout.buffer, sys.stderr
     gc.set_threshold(50_000)  # as in the command

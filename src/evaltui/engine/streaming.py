@@ -1,23 +1,28 @@
 """The scoring loop: it compares all the cases of two runs, or of a series, a batch at a time."""
 
+import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.results import CaseResult
 from evaltui.comparison.runs import Comparison
 from evaltui.engine import parallel
+from evaltui.engine.cache import Cache, Keys, open_cache, pack, unpack
 from evaltui.engine.diagnose import add_warnings, tell_of_readings
-from evaltui.engine.memory import Keep, with_shared_parts
+from evaltui.engine.memory import LARGE, Keep, size_of, whole_values, with_shared_parts
 from evaltui.engine.workspace import CaseInput, CaseScorer, Workspace
 from evaltui.model.limits import MEGABYTE
 from evaltui.model.records import CaseKey
+from evaltui.model.values import identical
+from evaltui.scoring.leaves import Remembered
 
 Progress = Callable[[int, int], None]  # takes how many cases are done, and how many there are
-IsLarge = Callable[[CaseDetail], bool]
+Offer = Callable[[CaseDetail], object]  # sees a case with its trees, before they are dropped
 
 _LONGEST_STRETCH = 50  # cases
 
@@ -27,6 +32,18 @@ class Stretch(NamedTuple):
 
     step: int  # their workspace's place in the series
     cases: list[CaseInput]
+
+
+class Scored(NamedTuple):
+    """All that scoring one case leaves. The cache holds it, and a worker sends it."""
+
+    result: CaseResult | bytes  # packed once it is cached, so that a worker need not unpack it
+    whole_values: bytes | None
+    is_large: bool
+    has_other_expected: bool
+    is_read_in_part: bool
+    used_settings: frozenset[int]
+    paths_digest: bytes | None  # of all its check's truth, if that may have had a say
 
 
 @dataclass
@@ -44,8 +61,11 @@ class Batch:
 class Series:
     """Workspaces in which each one's B is the next one's A. Two runs are a series of one."""
 
-    def __init__(self, workspaces: Sequence[Workspace]) -> None:
+    def __init__(self, workspaces: Sequence[Workspace], *, cache: bool = False) -> None:
         self.workspaces = workspaces
+        self.cache = open_cache(workspaces) if cache else None
+        for earlier, later in pairwise(workspaces):
+            later.scorer.before = earlier.scorer
         self.keys = workspaces[0].keys
         if len(workspaces) > 1:
             self.keys = sorted({key for workspace in workspaces for key in workspace.keys})
@@ -69,27 +89,26 @@ def compare_series(
     *,
     may_fork: bool = False,
     workers: parallel.Workers | None = None,
-    is_large: IsLarge | None = None,
+    offer: Offer | None = None,
     keep: Keep | None = None,
     on_batch: Callable[[Batch], None] | None = None,
 ) -> list[Comparison]:
     """Return each workspace's comparison, and add to its warnings what only that can show.
 
-    `is_large` sees each case that no spawned worker scores. `on_batch` may raise to stop.
+    `offer` sees each case that is scored in this process. `on_batch` may raise to stop.
     """
-    keep = keep or Keep()
-    work = partial(compare_batch, series, is_large, keep)
+    keep = keep or Keep.of(sum(len(workspace.keys) for workspace in series.workspaces))
+    work = partial(compare_batch, series, offer)
     workers = parallel.forked_workers(work) if may_fork else workers
     totals, done = [Batch() for _ in series.workspaces], 0
     own_keys = [iter(workspace.keys) for workspace in series.workspaces]
     with closing(parallel.in_batches(work, series.keys, workers)) as scored:
-        for batches in scored:
+        for by_step in scored:
+            batches = list(map(partial(_gather, keep), by_step, own_keys))
             done += len({result.key for batch in batches for result in batch.results})
             if progress:
                 progress(done, len(series.keys))
-            for batch, total, keys in zip(batches, totals, own_keys, strict=True):
-                if keep.shares_parts:
-                    batch.results = list(map(with_shared_parts, batch.results, keys))
+            for batch, total in zip(batches, totals, strict=True):
                 total.results += batch.results
                 total.other_expected += batch.other_expected
                 total.read_in_part |= batch.read_in_part
@@ -103,36 +122,105 @@ def compare_series(
     return comparisons
 
 
-def compare_batch(
-    series: Series, is_large: IsLarge | None, keep: Keep, keys: list[CaseKey]
-) -> list[Batch]:
-    """Read and score these cases, and return a batch for each workspace."""
+def compare_batch(series: Series, offer: Offer | None, keys: list[CaseKey]) -> list[list[Scored]]:
+    """Read and score these cases, and return those of each workspace."""
     scorers = [workspace.scorer for workspace in series.workspaces]
-    return score_batch(scorers, series.read(keys), is_large, keep)
+    return score_batch(scorers, series.read(keys), series.cache, offer)
 
 
 def score_batch(
-    scorers: list[CaseScorer], stretches: Iterable[Stretch], is_large: IsLarge | None, keep: Keep
-) -> list[Batch]:
-    """Score cases that were read here or by a parent, and return a batch for each scorer."""
-    batches = [Batch() for _ in scorers]
+    scorers: list[CaseScorer],
+    stretches: Iterable[Stretch],
+    cache: Cache | None,
+    offer: Offer | None = None,
+) -> list[list[Scored]]:
+    """Score cases that were read here or by a parent, and return those of each scorer."""
+    by_step: list[list[Scored]] = [[] for _ in scorers]
     earlier: dict[CaseKey, CaseDetail] = {}  # the same cases, a step before
+    entries: dict[bytes, bytes] = {}
     for step, cases in stretches:
         if step == 0:
             earlier.clear()
-        batch = batches[step]
-        for case, detail in zip(cases, scorers[step].details(cases, earlier), strict=True):
+        scorer = scorers[step]
+        keys = _cache_keys(cache, scorer, cases) if cache else {}
+        done = _cached_cases(cache, scorer, keys) if cache else {}
+        left = [case for case in cases if case.key not in done]
+        unseen = {c.key: keys[c.key] for c in left if c.key in keys and c.key not in earlier}
+        remembered = _cached_texts(cache, unseen) if cache else {}
+        for case, detail in zip(left, scorer.details(left, earlier, remembered), strict=True):
             earlier[case.key] = detail
-            batch.results.append(detail.result)
-            if case.has_other_expected:
-                batch.other_expected.append(case.key)
-            if case.reading:
-                batch.read_in_part.add(case.key.check)
-            if is_large and is_large(detail):
-                batch.large.append(case.key)
-            if values := keep.long_values(detail):
-                batch.long_values[case.key] = values
-    for scorer, batch in zip(scorers, batches, strict=True):
-        for check in {result.key.check for result in batch.results}:
-            batch.used_settings |= scorer.check_schema(check).settings_met()
-    return batches
+            done[case.key] = _scored(case, detail, is_packed=case.key in keys)
+            if own := keys.get(case.key):
+                entries[own.result] = pack(tuple(done[case.key]))
+                if texts := detail.context.judge.memo.take_recent():
+                    entries[own.texts_b] = pack(texts)
+                    if case.a and case.key in unseen and case.key not in remembered:
+                        entries[own.texts_a] = entries[own.texts_b]
+            if offer:
+                offer(detail)
+        by_step[step] += [done[case.key] for case in cases]
+    if cache:
+        cache.put(entries)
+    return by_step
+
+
+def _cache_keys(cache: Cache, scorer: CaseScorer, cases: list[CaseInput]) -> dict[CaseKey, Keys]:
+    """Leave out the cases that are plainly right, as scoring them is quicker than a look-up."""
+    how = pickle.dumps(scorer.compare)  # which says whether there is a baseline
+    return {
+        case.key: cache.keys(case, scorer.check_schema(case.key.check).digest, how)
+        for case in cases
+        if not all(identical(record.output, case.expected) for record in (*case.a, *case.b))
+    }
+
+
+def _cached_cases(
+    cache: Cache, scorer: CaseScorer, keys: dict[CaseKey, Keys]
+) -> dict[CaseKey, Scored]:
+    found = cache.get([own.result for own in keys.values()])
+    cases = {}
+    for key, own in keys.items():
+        if own.result in found:
+            case, schema = Scored(*unpack(found[own.result])), scorer.check_schema(key.check)
+            if case.paths_digest is None or case.paths_digest == schema.paths_digest:
+                cases[key] = case
+    return cases
+
+
+def _cached_texts(cache: Cache, keys: dict[CaseKey, Keys]) -> dict[CaseKey, Remembered]:
+    """Return the judgements on A's texts, which are most of the work when only B is new."""
+    found = cache.get([own.texts_a for own in keys.values()])
+    return {key: unpack(found[own.texts_a]) for key, own in keys.items() if own.texts_a in found}
+
+
+def _scored(case: CaseInput, detail: CaseDetail, *, is_packed: bool) -> Scored:
+    schema = detail.context.check_schema
+    trees = (attempt.tree for attempt in (*detail.a, *detail.b) if attempt.tree)
+    fields = (node.schema for tree in trees for node in tree.root.walk())
+    return Scored(
+        pack(detail.result) if is_packed else detail.result,
+        whole_values(detail),
+        size_of(detail) > LARGE,
+        case.has_other_expected,
+        case.reading is not None,
+        schema.settings_met(case.expected, fields),
+        schema.paths_digest if schema.has_read_all_truth else None,
+    )
+
+
+def _gather(keep: Keep, cases: list[Scored], own_keys: Iterator[CaseKey]) -> Batch:
+    """Return the cases as a batch. `own_keys` gives the workspace's own object for each."""
+    batch = Batch()
+    for case, key in zip(cases, own_keys, strict=False):
+        result: CaseResult = unpack(case.result) if isinstance(case.result, bytes) else case.result
+        if values := keep.long_values(result, case.whole_values):
+            batch.long_values[key] = values
+        batch.results.append(with_shared_parts(result, key) if keep.shares_parts else result)
+        if case.is_large:
+            batch.large.append(key)
+        if case.has_other_expected:
+            batch.other_expected.append(key)
+        if case.is_read_in_part:
+            batch.read_in_part.add(key.check)
+        batch.used_settings |= case.used_settings
+    return batch

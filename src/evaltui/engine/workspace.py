@@ -24,7 +24,7 @@ from evaltui.rules.answers import FINAL_ANSWER
 from evaltui.scoring.answers.readings import Reading, expects_one_line, has_parts
 from evaltui.scoring.cases import Attempt, ScoredCase, ScoringContext, score_case
 from evaltui.scoring.grades import with_pass_mark
-from evaltui.scoring.leaves import LeafJudge
+from evaltui.scoring.leaves import LeafJudge, Remembered, TextMemo
 from evaltui.scoring.replies import as_structure
 from evaltui.scoring.schema import CheckSchema, PathSettings, configured_for
 from evaltui.sources.config import Config
@@ -110,12 +110,15 @@ class CaseScorer:
         self._truths, self._path_settings = truths, path_settings
         self.compare, self._comparator_set = compare, comparator_set
         self._schemas: dict[str, CheckSchema] = {}
+        self.before: CaseScorer | None = None  # in a series, whose schemas it shares if they fit
 
     def check_schema(self, check: str) -> CheckSchema:
         """Return the check's schema, which is settled when it is first asked for."""
         if check not in self._schemas:
             truths = partial(self._truths, check)
-            self._schemas[check] = CheckSchema(check, truths, self._path_settings)
+            schema = CheckSchema(check, truths, self._path_settings)
+            earlier = self.before._schemas.get(check, schema) if self.before else schema
+            self._schemas[check] = earlier if earlier.digest == schema.digest else schema
         return self._schemas[check]
 
     def detail(self, case: CaseInput, judge: LeafJudge | None = None) -> CaseDetail:
@@ -125,13 +128,16 @@ class CaseScorer:
         )
 
     def details(
-        self, cases: list[CaseInput], earlier: Mapping[CaseKey, CaseDetail]
+        self,
+        cases: list[CaseInput],
+        earlier: Mapping[CaseKey, CaseDetail],
+        remembered: Mapping[CaseKey, Remembered],
     ) -> list[CaseDetail]:
         """Score the cases. `earlier` has those of a comparison in which this one's A was B."""
-        pairs = [
-            self._pair_after(earlier[case.key], case) if case.key in earlier else self._pair(case)
-            for case in cases
-        ]
+        pairs = []
+        for case in cases:
+            pair = self._pair(case, self._judge(case, remembered.get(case.key)))
+            pairs.append(_after(earlier[case.key], pair) if case.key in earlier else pair)
         return list(map(self._with_reruns, cases, score_and_compare(pairs, self.compare)))
 
     def _with_reruns(self, case: CaseInput, detail: CaseDetail) -> CaseDetail:
@@ -148,25 +154,9 @@ class CaseScorer:
         context = ScoringContext(case.expected, schema, judge or self._judge(case))
         return CasePair(case.key, case.a, case.b, context, case.is_same_line, reading=case.reading)
 
-    def _pair_after(self, earlier: CaseDetail, case: CaseInput) -> CasePair:
-        """The run's earlier result holds, unless it is now scored against something else."""
-        check, schema = case.key.check, earlier.context.check_schema
-        if check not in self._schemas and schema.is_like(self.check_schema(check)):
-            self._schemas[check] = schema
-        pair = self._pair(case)
-        if (
-            pair.context.check_schema is schema
-            and equal(earlier.expected, case.expected)
-            and [_content(one.record) for one in earlier.b] == list(map(_content, case.a))
-            and all(one.reading is case.reading for one in earlier.b)
-            and not any(record.tools for record in case.a)  # those were set against another run's
-        ):
-            return pair._replace(scored_a=ScoredCase(earlier.context, earlier.b, earlier.result.b))
-        return pair
-
-    def _judge(self, case: CaseInput) -> LeafJudge:
+    def _judge(self, case: CaseInput, remembered: Remembered | None = None) -> LeafJudge:
         if self._comparator_set is None:
-            return LeafJudge()
+            return LeafJudge(memo=TextMemo(remembered))
         inputs = (record.input for record in (*case.b, *case.a) if record.input is not None)
         return LeafJudge(self._comparator_set.for_case(case.key, next(inputs, None)))
 
@@ -389,6 +379,19 @@ class Workspace:
             if type(value := as_structure(expected[start:end])) is not str:
                 return value
         return expected
+
+
+def _after(earlier: CaseDetail, pair: CasePair) -> CasePair:
+    """The run's earlier result holds, unless it is now scored against something else."""
+    if (
+        pair.context.check_schema is earlier.context.check_schema
+        and identical(earlier.expected, pair.context.expected)
+        and [_content(one.record) for one in earlier.b] == list(map(_content, pair.a))
+        and all(one.reading is pair.reading for one in earlier.b)
+        and not any(record.tools for record in pair.a)  # those were set against another run's
+    ):
+        return pair._replace(scored_a=ScoredCase(earlier.context, earlier.b, earlier.result.b))
+    return pair
 
 
 def _attempt(record: Record, detail: CaseDetail, reading: Reading | None) -> Attempt:

@@ -33,6 +33,7 @@ class Options:
     reruns_b: tuple[str, ...] = ()
     config_text: str | None = None  # a draft, that is read in place of the file at `config`
     is_config_found: bool = False  # `config` is set, though the user did not name it
+    cache: bool = True  # scored cases are read from the user's cache, and added to it
 
     @property
     def names_config(self) -> bool:

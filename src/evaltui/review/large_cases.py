@@ -6,15 +6,11 @@ from typing import NamedTuple
 
 from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.results import Status
+from evaltui.engine.memory import LARGE, size_of
 from evaltui.model.records import CaseKey
-from evaltui.model.values import ABSENT, identity
-from evaltui.scoring.cases import FLAWLESS
 from evaltui.scoring.leaves import LeafJudge
 
-# A size is a sixth to a third of the bytes that the case takes in memory.
-_LARGE = 20_000
 _MOST_KEPT = 24_000_000
-_FIELD_SIZE = 100
 # With more cases than this, scoring a few again takes a small part of a report's time.
 _MOST_FOR_A_REPORT = 1_000
 
@@ -56,7 +52,7 @@ class LargeCases:
 
     def offer(self, detail: CaseDetail) -> bool:
         """Tell whether the case is large. If so, and if it moved, keep it while there is room."""
-        if (size := _size(detail)) <= _LARGE:
+        if (size := size_of(detail)) <= LARGE:
             return False
         self._versions[detail.result.key] = 0
         if detail.result.status is not Status.SAME and self._used + size <= _MOST_KEPT:
@@ -69,7 +65,7 @@ class LargeCases:
         if is_full or detail.result.status in (Status.SAME, Status.NOISE):
             return False
         self._versions[detail.result.key] = 0
-        self._keep(_Kept(detail, _size(detail), 0))
+        self._keep(_Kept(detail, size_of(detail), 0))
         return True
 
     def get(self, key: CaseKey, score: Callable[[LeafJudge | None], CaseDetail]) -> CaseDetail:
@@ -82,7 +78,7 @@ class LargeCases:
                 kept, version = self._kept.get(key), self.version(key)
                 if kept is None or kept.version != version:
                     detail = score(kept.detail.context.judge if kept else None)
-                    kept = _Kept(detail, _size(detail), version)
+                    kept = _Kept(detail, size_of(detail), version)
                     self._keep(kept)
         return kept.detail
 
@@ -93,16 +89,3 @@ class LargeCases:
             while self._kept and self._used > _MOST_KEPT:
                 self._used -= self._kept.pop(next(iter(self._kept))).size
             self._kept[new.detail.result.key] = new
-
-
-def is_large(detail: CaseDetail) -> bool:
-    """Tell whether the case is too large to be scored while a key waits."""
-    return _size(detail) > _LARGE
-
-
-def _size(detail: CaseDetail) -> int:
-    values = [detail.expected]
-    if detail.result.status is not Status.SAME or detail.result.a is not FLAWLESS:
-        values += [attempt.record.output for attempt in (*detail.a, *detail.b)]
-    text = sum(len(identity(value)) for value in values if value is not ABSENT)
-    return text + _FIELD_SIZE * len(detail.result.fields)

@@ -8,15 +8,13 @@ from evaltui.comparison.runs import Comparison
 from evaltui.engine import parallel, spawning
 from evaltui.engine.locate import open_workspace
 from evaltui.engine.memory import Keep, LongValues, Printed
-from evaltui.engine.streaming import Batch, IsLarge, Progress, Series, compare_series
+from evaltui.engine.streaming import Batch, Offer, Progress, Series, compare_series
 from evaltui.engine.workspace import Workspace
 from evaltui.model.options import Options
 from evaltui.review.journal import FILE_NAME, Journal
-from evaltui.review.large_cases import LargeCases, is_large
+from evaltui.review.large_cases import LargeCases
 from evaltui.review.session import Review
 from evaltui.sources import files
-
-_WORTH_SHARING = 20_000  # cases; with fewer, the time counts for more than the memory
 
 
 def open_review(
@@ -41,7 +39,7 @@ def open_review(
     large, long_values = LargeCases(), LongValues(printed)
     if only is None:
         comparison = _compare_all(
-            workspace,
+            Series([workspace], cache=options.cache),
             large if with_pending else None,
             long_values,
             offer=large.keep_for_report if shows_diffs else None,
@@ -73,8 +71,9 @@ class Loading:
     def whole_review(self, on_results: Callable[[list[CaseResult]], None]) -> Review:
         """Compare all the cases. `on_results` gets them in key order, and may raise to stop."""
         journal = _journal(self.workspace, self._options)
+        series = Series([self.workspace], cache=self._options.cache)
         comparison = _compare_all(
-            self.workspace, self._large, LongValues(), may_spawn=True, on_results=on_results
+            series, self._large, LongValues(), may_spawn=True, on_results=on_results
         )
         review = self._review(comparison, journal)
         review.catch_up()
@@ -86,11 +85,11 @@ class Loading:
 
 
 def _compare_all(
-    workspace: Workspace,
+    series: Series,
     large: LargeCases | None,
     long_values: LongValues,
     *,
-    offer: IsLarge | None = None,
+    offer: Offer | None = None,
     progress: Progress | None = None,
     may_fork: bool = False,
     may_spawn: bool = False,
@@ -106,14 +105,13 @@ def _compare_all(
         if on_results:
             on_results(batch.results)
 
-    keep = Keep(long_values.printed, shares_parts=len(workspace.keys) >= _WORTH_SHARING)
     (comparison,) = compare_series(
-        Series([workspace]),
+        series,
         progress,
         may_fork=may_fork,
-        workers=spawning.spawned_workers(workspace, is_large, keep) if may_spawn else None,
-        is_large=large.offer if large else offer,
-        keep=keep,
+        workers=spawning.spawned_workers(series) if may_spawn else None,
+        offer=large.offer if large else offer,
+        keep=Keep.of(len(series.keys), long_values.printed),
         on_batch=take,
     )
     return comparison

@@ -26,7 +26,7 @@ from evaltui.rules.shape.values import (
 from evaltui.rules.stages import Values
 from evaltui.scoring.answers.choices import options_of
 from evaltui.scoring.answers.judging import judge_answer
-from evaltui.scoring.schema import FieldSchema
+from evaltui.scoring.schema import FieldSchema, Route
 from evaltui.scoring.source import Source
 from evaltui.scoring.text.strings import judge_text
 from evaltui.scoring.text.unlike import cannot_be_noise, plainly_differ
@@ -36,29 +36,65 @@ _BuiltIn = Callable[[Json, Json, FieldSettings], Judgement]
 
 # Asks a field's comparator about an expected and an actual value. None where it declines.
 Ask = Callable[[Json, Json, FieldSchema], Judgement | None]
-_Known = dict[tuple[FieldSchema, str, str, tuple[str, ...]], Judgement]
+_Options = tuple[str, ...]
+_Question = tuple[FieldSchema, str, str, _Options]
+# Judgements in a form that outlasts their schema, for a later process that has an equal one.
+Remembered = dict[tuple[Route, str, str, _Options], Judgement]
 
 _ADDS_A_SENTENCE = frozenset({NEIGHBOURING_SENTENCE.reason, ADDED_SENTENCE.reason})
 
 
-class LeafJudge:
-    """Judges the leaves of one case, and each pair of texts once.
+class TextMemo:
+    """Judges each pair of a case's texts once.
 
     A and B mostly agree, list pairing meets the pairs that scoring will, and a correction changes
     only a few of them.
     """
 
+    __slots__ = ("_known", "_recent", "_remembered")
+
+    def __init__(self, remembered: Remembered | None = None) -> None:
+        self._remembered = remembered or {}
+        self._known: dict[_Question, Judgement] = {}
+        self._recent: Remembered = {}
+
+    def judge(
+        self, schema: FieldSchema, expected: str, actual: str, options: _Options
+    ) -> Judgement:
+        """Return the judgement of the rules on two texts."""
+        key, lasting = (
+            (schema, expected, actual, options),
+            (schema.route, expected, actual, options),
+        )
+        if (judgement := self._known.get(key)) is None:
+            if (judgement := self._remembered.pop(lasting, None)) is None:
+                judgement = judge_leaf(expected, actual, schema.settings_for(expected), options)
+            elif judgement == EQUAL:
+                judgement = EQUAL  # which callers tell by its identity
+            self._known[key] = judgement
+        self._recent[lasting] = judgement
+        return judgement
+
+    def take_recent(self) -> Remembered:
+        """Return the judgements that were asked for since this was last called."""
+        recent, self._recent = self._recent, {}
+        return recent
+
+
+class LeafJudge:
+    """Judges the leaves of one case."""
+
     def __init__(
-        self, ask: Ask | None = None, record: Record | None = None, known: _Known | None = None
+        self, ask: Ask | None = None, record: Record | None = None, memo: TextMemo | None = None
     ) -> None:
         self._ask = ask
         self._record = record
         self.source = Source(record) if record else None
-        self._known: _Known = {} if known is None else known
+        self.memo = memo or TextMemo()
 
     def about(self, record: Record) -> "LeafJudge":
         """Return the same judge, knowing the question that the output answers."""
-        return LeafJudge(self._ask, record, self._known)
+        return LeafJudge(self._ask, record, self.memo)
 
     @cached_property
     def _options(self) -> tuple[str, ...]:
@@ -79,9 +115,7 @@ class LeafJudge:
         if type(expected) is not str or type(actual) is not str or expected == actual:
             return judge_leaf(expected, actual, schema.settings_for(expected))
         options = self._options if schema.settings.is_answer else ()
-        if (judgement := self._known.get(key := (schema, expected, actual, options))) is None:
-            judgement = judge_leaf(expected, actual, schema.settings_for(expected), options)
-            self._known[key] = judgement
+        judgement = self.memo.judge(schema, expected, actual, options)
         # What is remembered must hold for any record, so the source has its say afterwards.
         if self.source is None or judgement.verdict is WRONG or options:
             return judgement

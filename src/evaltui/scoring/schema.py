@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
+from hashlib import sha256
 from itertools import islice
 from sys import intern
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from evaltui.model.alternatives import ANY, answers, is_any
 from evaltui.model.decode import OPENING, unquote_truth
 from evaltui.model.paths import child
 from evaltui.model.reasons import Trait
-from evaltui.model.values import ABSENT, CONTAINERS, Json
+from evaltui.model.values import ABSENT, CONTAINERS, Json, identity
 from evaltui.rules.built_in import BUILT_IN
 from evaltui.rules.field import (
     COMPARE_TIMEOUT,
@@ -71,6 +72,9 @@ _MAX_SHAPES = 256
 _SAMPLED_TYPES = (str, bool, int, float)
 _PLAIN_LEAVES = frozenset({str, int, float, type(None)})
 
+# The keys that lead to a field, with None for a list's items. A pattern takes a key "*" for those.
+Route = tuple[str | None, ...]
+
 
 @dataclass(frozen=True, slots=True)
 class PathSettings:
@@ -112,8 +116,9 @@ class FieldSchema:
         values: Sequence[Json] = (),
         *,
         is_literal: bool = False,
+        route: Route = (),
     ) -> None:
-        self.is_literal = is_literal
+        self.is_literal, self.route = is_literal, route
         self.check_schema = check_schema
         self.pattern = pattern
         self.name = name
@@ -137,29 +142,38 @@ class FieldSchema:
                 lists.append(value)
         self._lists = lists[:SAMPLE_CASES]
         calls = (literal_keys(one, is_item=pattern.endswith("/*")) for one in shapes.values())
-        literal = set(members) if is_literal else set().union(*calls)
+        literal = set[str]().union(*calls)
         self.keys = {
-            key: FieldSchema(check_schema, child(pattern, key), key, own, is_literal=key in literal)
-            for key, own in members.items()
+            key: self._inner(key, own, is_literal=key in literal) for key, own in members.items()
         }
         items = [item for own in lists for item in own]
-        self._item = self._inner(pattern + "/*", name, items) if items else None
+        self._item = self._inner(None, items) if items else None
         self.shapes: dict[tuple[object, ...], _ObjectShape] = {}
 
-    def _inner(self, pattern: str, name: str, values: Sequence[Json] = ()) -> "FieldSchema":
-        return FieldSchema(self.check_schema, pattern, name, values, is_literal=self.is_literal)
+    def _inner(
+        self, key: str | None, values: Sequence[Json] = (), *, is_literal: bool = False
+    ) -> "FieldSchema":
+        """Return a new schema for a key or, given None, for the items."""
+        return FieldSchema(
+            self.check_schema,
+            child(self.pattern, "*" if key is None else key),
+            self.name if key is None else key,
+            values,
+            is_literal=is_literal or self.is_literal,
+            route=(*self.route, key),
+        )
 
     def key(self, name: str) -> "FieldSchema":
         """Return the schema of one of this object's keys."""
         if name not in self.keys:
-            self.keys[name] = self._inner(child(self.pattern, name), name)
+            self.keys[name] = self._inner(name)
         return self.keys[name]
 
     @property
     def item(self) -> "FieldSchema":
         """Return the schema of this list's items."""
         if self._item is None:
-            self._item = self._inner(self.pattern + "/*", self.name)
+            self._item = self._inner(None)
         return self._item
 
     @cached_property
@@ -201,11 +215,6 @@ class FieldSchema:
             is_literal=self.is_literal,
             lists=self._lists,
         )
-
-    @property
-    def sample(self) -> tuple[object, ...]:
-        """Return all that the truth's first values settled here."""
-        return self.pattern, self.samples, self._lists, self.is_literal
 
     @property
     def is_sole(self) -> bool:
@@ -254,7 +263,16 @@ class CheckSchema:
     ) -> None:
         self.check, self._truths = check, truths
         self.path_settings, self.rules = path_settings, rules
-        self.root = FieldSchema(self, "", "", list(islice(truths(), SAMPLE_CASES)))
+        self._covered: dict[str, list[int]] = {}
+        sample = list(islice(truths(), SAMPLE_CASES))
+        self.root = FieldSchema(self, "", "", sample)
+        tables = [
+            (index, table.path, table.settings)
+            for index, table in enumerate(path_settings)
+            if table.covers_check(check)
+        ]
+        # Two schemas with one digest score alike, but for what they ask of `truth_paths`.
+        self.digest = sha256(identity((check, sample, repr(tables)))).digest()
 
     @cached_property
     def truth_paths(self) -> dict[str, bool]:
@@ -264,22 +282,38 @@ class CheckSchema:
             _add_paths(value, "", paths)
         return paths
 
-    def is_like(self, other: "CheckSchema") -> bool:
-        """Return whether both were settled from the same sample, and so score alike."""
-        own, others = (
-            [field.sample for field in schema.root.walk() if field.is_sampled]
-            for schema in (self, other)
-        )
-        is_set_alike = self.path_settings == other.path_settings and self.rules is other.rules
-        return is_set_alike and repr(own) == repr(others)
+    @cached_property
+    def paths_digest(self) -> bytes:
+        """Return a digest of `truth_paths`."""
+        return sha256(identity(sorted(self.truth_paths.items()))).digest()
 
-    def settings_met(self) -> set[int]:
-        """Return the indexes of the tables that cover a field that was sampled or scored."""
-        return {
-            index
-            for index, table in enumerate(self.path_settings)
-            if any(table.covers(self.check, field.pattern) for field in self.root.walk())
-        }
+    @property
+    def has_read_all_truth(self) -> bool:
+        """Return whether some case so far has needed `truth_paths`."""
+        return "truth_paths" in vars(self)
+
+    def settings_met(self, expected: Json, scored: Iterable[FieldSchema]) -> frozenset[int]:
+        """Return the indexes of the tables that cover a field of the sample, or of this case."""
+        in_sample, others = self._tables_by_use
+        if not others:
+            return in_sample
+        patterns = {field.pattern: False for field in scored}
+        _add_paths(expected, "", patterns)
+        return in_sample.union(*(self._covering(pattern) for pattern in patterns))
+
+    @cached_property
+    def _tables_by_use(self) -> tuple[frozenset[int], frozenset[int]]:
+        """The check's tables that cover a field of the sample, and those that do not."""
+        sampled = (field for field in self.root.walk() if field.is_sampled or field is self.root)
+        used = frozenset[int]().union(*(self._covering(field.pattern) for field in sampled))
+        own = (n for n, table in enumerate(self.path_settings) if table.covers_check(self.check))
+        return used, frozenset(own) - used
+
+    def _covering(self, pattern: str) -> list[int]:
+        if pattern not in self._covered:
+            tables = enumerate(self.path_settings)
+            self._covered[pattern] = [n for n, one in tables if one.covers(self.check, pattern)]
+        return self._covered[pattern]
 
 
 class Leaves(NamedTuple):
