@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,13 @@ from workload import write_workload
 EVALTUI = [sys.executable, "-m", "evaltui", "compare", "runs/a", "runs/b"]
 AS_JSON = [*EVALTUI, "--format", "json"]
 SCRATCH = tempfile.TemporaryDirectory()
+_CACHE = Path(SCRATCH.name, "cache")
+os.environ["XDG_CACHE_HOME"] = str(_CACHE)
+
+
+def forget_cache() -> None:
+    """Make the next opening a first one."""
+    shutil.rmtree(_CACHE, ignore_errors=True)
 
 
 @cache
@@ -34,17 +42,19 @@ def alike_cases(name: str, expected: object, actual: object, cases: int = 1) -> 
     return folder
 
 
-def elapsed(command: list[str], folder: Path) -> float:
+def elapsed(command: list[str], folder: Path, *, keeps_cache: bool = False) -> float:
     """Run the command, and return the elapsed seconds."""
+    if not keeps_cache:
+        forget_cache()
     started = time.perf_counter()
     subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
     return time.perf_counter() - started
 
 
-def clocks(command: list[str], folder: Path) -> tuple[float, float]:
+def clocks(command: list[str], folder: Path, *, keeps_cache: bool = False) -> tuple[float, float]:
     """Return the elapsed seconds, and the CPU seconds, which a busy machine distorts less."""
     before = os.times()
-    seconds = elapsed(command, folder)
+    seconds = elapsed(command, folder, keeps_cache=keeps_cache)
     after = os.times()
     user = after.children_user - before.children_user
     return seconds, user + after.children_system - before.children_system

@@ -6,7 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from measuring import AS_JSON, EVALTUI, SCRATCH, show, workload
+from measuring import AS_JSON, EVALTUI, SCRATCH, forget_cache, show, workload
 from terminal import Terminal
 from workload import write_workload
 
@@ -24,6 +24,7 @@ def megabytes(pid: int) -> float:
 
 def peak_memory(command: list[str], folder: Path) -> float:
     """Return the command's peak in MB. It has a run of its own, since watching takes time."""
+    forget_cache()
     peak = 0.0
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:

@@ -26,6 +26,9 @@ class Terminal:
     """Runs a command in a pseudo-terminal of 160 by 45."""
 
     def __init__(self, command: list[str], folder: Path) -> None:
+        from measuring import forget_cache  # not at the top, which the timed programs run too
+
+        forget_cache()
         self._master, slave = pty.openpty()
         settings = {"TERM": "xterm-256color", "COLUMNS": "160", "LINES": "45"}
         self._seen = b""
