@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evaltui.comparison.alternatives import leaves_with_choices
+from evaltui.comparison.calls import last_changes
 from evaltui.comparison.decision_keys import whole_case_key
 from evaltui.comparison.fields import compare_fields, unmoved_fields
 from evaltui.comparison.grades import Ruling, apply_grades, grades_with_pass_mark, is_graded_in_both
@@ -146,6 +147,8 @@ def _detail(
     )
     if ruling.is_whole:
         result = _decided_whole(result, expected, b.attempts)
+        if ruling.moves and in_a and b.attempts and result.status is not Status.ERROR:
+            result = result._replace(last_call=last_changes(worst(in_a), worst(b.attempts)))
     return CaseDetail(result, b.context, in_a, b.attempts, values)
 
 

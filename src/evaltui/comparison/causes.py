@@ -1,12 +1,13 @@
 """Groups moved fields by path pattern and reason, across checks."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from evaltui.comparison.calls import CallChange, describe
 from evaltui.comparison.intervals import FLIPS_NEEDED
 from evaltui.comparison.results import NEEDS_DECISION, RANK, CaseResult, FieldChange, Status
 from evaltui.model.display import shorten
@@ -71,6 +72,7 @@ def tally(fields: Iterable[FieldChange], *, of_a: bool) -> list[ValueCount]:
 # Each case with its fields of one cause; none where the whole case is meant.
 Members = dict[CaseKey, list[FieldChange]]
 _NEW = (Status.REGRESSED, Status.ERROR, Status.REMOVED)
+_BEFORE_GRADES = "; "
 _CANCELLING = 0.75  # fixes for each break, at which a cause looks like what a rerun would give
 
 
@@ -122,8 +124,11 @@ def find_causes(moved: Iterable[CaseResult]) -> list[Cause]:
     groups: dict[tuple[str, frozenset[str], Status], Members] = defaultdict(dict)
     # Reasons are named in the order in which the first field gave them.
     names: dict[frozenset[str], str] = {}
+    by_calls: dict[tuple[str, Status], list[CaseResult]] = defaultdict(list)
     for case in moved:
-        if case.fingerprint:
+        if case.last_call:
+            by_calls[whole_case_reason(case), case.status].append(case)
+        elif case.fingerprint:
             reason = whole_case_reason(case)
             names[frozenset([reason])] = reason
             groups["", frozenset([reason]), case.status][case.key] = []
@@ -133,6 +138,11 @@ def find_causes(moved: Iterable[CaseResult]) -> list[Cause]:
                     names[kind] = ", ".join(reasons)
                 members = groups[field.cause_pattern, kind, status]
                 members.setdefault(case.key, []).append(field)
+    for (grades, status), cases in by_calls.items():
+        for calls, own in _by_last_call(cases):
+            reason = f"{calls}{_BEFORE_GRADES}{grades}"
+            names[frozenset([reason])] = reason
+            groups["", frozenset([reason]), status].update({case.key: [] for case in own})
 
     def undone(pattern: str, kind: frozenset[str], status: Status) -> int:
         fixes = groups.get((pattern, kind, Status.IMPROVED), {})
@@ -145,6 +155,20 @@ def find_causes(moved: Iterable[CaseResult]) -> list[Cause]:
     return sorted(causes, key=lambda cause: cause.rank)
 
 
+def _by_last_call(cases: list[CaseResult]) -> Iterator[tuple[str, list[CaseResult]]]:
+    """Group cases by the tool and argument that most share, and name all that a group shares.
+
+    A case is in one group only: it is marked whole, so a mark on one would settle the others.
+    """
+    times = Counter(change for case in cases for change in case.last_call)
+    groups: dict[CallChange, list[CaseResult]] = defaultdict(list)
+    for case in cases:
+        groups[max(case.last_call, key=times.__getitem__)].append(case)
+    for own in groups.values():
+        shared = (one for one in own[0].last_call if all(one in case.last_call for case in own))
+        yield describe(shared), own
+
+
 def causes_at(causes: list[Cause], pattern: str, reason: str | None) -> list[Cause]:
     """Return the causes at a path that need a decision. Raises InputError if none fits."""
     needed = [cause for cause in causes if cause.status in NEEDS_DECISION]
@@ -155,10 +179,16 @@ def causes_at(causes: list[Cause], pattern: str, reason: str | None) -> list[Cau
         raise InputError(f"nothing at {pattern!r} needs a decision", suggest(pattern, paths))
     if reason is None:
         return here
-    if found := [cause for cause in here if cause.reason.casefold() == reason.casefold()]:
+    if found := [cause for cause in here if reason.casefold() in _names_of(cause)]:
         return found
     known = "; ".join(dict.fromkeys(cause.reason for cause in here))
     raise InputError(f"no cause at {pattern!r} has the reason {reason!r}", f"It has: {known}.")
+
+
+def _names_of(cause: Cause) -> list[str]:
+    """Return its reason and, where that names a call and a grade, each of the two."""
+    reason = cause.reason.casefold()
+    return [reason] if cause.fields else [reason, *reason.rsplit(_BEFORE_GRADES, 1)]
 
 
 def _reasons(field: FieldChange) -> Iterator[tuple[tuple[str, ...], Status]]:

@@ -6,6 +6,7 @@ It is small, so that 100,000 fit in memory. Whole values are read again when the
 from enum import StrEnum
 from typing import NamedTuple
 
+from evaltui.comparison.calls import CallChange
 from evaltui.model.reasons import Reason, Verdict
 from evaltui.model.records import CaseKey, natural_order
 from evaltui.model.values import Json, excerpt
@@ -203,6 +204,7 @@ class CaseResult(NamedTuple):
     mishap: str | None = None  # why it is an `error`, though B gave an output
     is_alone: bool = False  # there is no baseline, so `regressed` is wrong and `same` is right
     reruns: Reruns | None = None  # only where a side has repeats or reruns
+    last_call: tuple[CallChange, ...] = ()  # how it differs, where only a grade explains the move
 
     @property
     def runs(self) -> tuple[RunResult | None, ...]:

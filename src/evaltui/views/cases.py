@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from evaltui.comparison.calls import describe
 from evaltui.comparison.causes import grades_moved, whole_case_reason
 from evaltui.comparison.results import CaseResult, FieldChange, Status
 from evaltui.model.display import shorten
@@ -22,7 +23,8 @@ def case_summary(case: CaseResult) -> str:
     if case.status is Status.ERROR:
         text = shorten(case.error or "", 300)
     elif case.fingerprint and case.grade_moves:
-        text = "; ".join([grades_moved(case), *([fields_summary(moved)] if moved else [])])
+        parts = grades_moved(case), fields_summary(moved) if moved else "", describe(case.last_call)
+        text = "; ".join(filter(None, parts))
     elif case.fingerprint and status is Status.CHANGED and case.a and not case.a.failures:
         text = whole_case_reason(case)
     elif case.fingerprint:
