@@ -8,7 +8,7 @@ from support import case, detail, mutated, random_json
 
 import evaltui
 from evaltui.model.alternatives import first_answer
-from evaltui.views.diff.side_by_side import field_cells
+from evaltui.views.side_by_side import field_cells
 
 
 def any_of(*answers):

@@ -148,7 +148,7 @@ def _add_cases(page: _Page, document: Document) -> None:
 
 def _whole_case(case: CaseEntry) -> str:
     lines = case.remarks
-    for excerpt in case.excerpts().first(len(case.result.fields)):
+    for excerpt in case.excerpts().whole():
         lines += [excerpt.heading, *(f"  {name}: {text}" for name, text in excerpt.values)]
     parts = [f"## {code(str(case.key))}: {case.word}\n\n", fenced(lines)]
     for title, runs, text, _ in case.whole():

@@ -87,7 +87,7 @@ def _lead(document: Document, most_rows: int) -> Iterator[Text]:
 
 
 def _whole_case(case: CaseEntry) -> Iterator[Text]:
-    yield from _case(case, str(case.key), case.excerpts().first(len(case.result.fields)))
+    yield from _case(case, str(case.key), case.excerpts().whole())
     for title, runs, text, _ in case.whole():
         yield from heading(f"{title}  {runs}".rstrip())
         yield from (line(f"  {part}") for part in text.split("\n"))

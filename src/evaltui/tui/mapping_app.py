@@ -163,6 +163,8 @@ class _MappingScreen(KeyScreen):
 
     def _diff_line(self, row: int, number: int, shown: Line, width: int) -> Text:
         sign = self._view.rows[row].sign if self._view and number == 0 else " "
+        if shown.is_wide:
+            return styled([(f" {sign} ", "bold"), *_parts(shown.left, 0)])
         left = _parts(shown.left, column_width(width, 2))
         return styled([(f" {sign} ", "bold"), *left, ("│ ", "dim"), *_parts(shown.right, 0)])
 

@@ -29,12 +29,12 @@ from evaltui.views.chance import fold_line, split_causes
 from evaltui.views.conclusion import conclusion_view
 from evaltui.views.diff.case_view import CaseView
 from evaltui.views.diff.excerpts import Excerpts
-from evaltui.views.diff.side_by_side import SideBySide, side_by_side
 from evaltui.views.evidence import Exhibit, whole_case
 from evaltui.views.gate import GateView, gate_view
 from evaltui.views.header import header_of
 from evaltui.views.labels import MatrixView, telling_matrices
 from evaltui.views.overview import Overview, OverviewRow, causes_behind, overview_of
+from evaltui.views.side_by_side import SideBySide, side_by_side
 from evaltui.views.standing import review_state
 from evaltui.views.statistics import CheckView, StatisticsView, check_view, statistics_view
 from evaltui.views.wording import wording_of

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from evaltui.comparison.cases import CaseDetail
 from evaltui.model.choices import letters
+from evaltui.model.conversation import Step, Turn, read_conversation
 from evaltui.model.records import Grade, Record
 from evaltui.model.values import ABSENT, Json, is_branch, to_json, to_plain
 from evaltui.scoring.cases import Attempt, worst
+from evaltui.views.diff.transcript import is_long_prompt, transcript_text
 from evaltui.views.phrases import number
 from evaltui.views.wording import wording_of
 
@@ -121,41 +123,26 @@ def _asked_with_options(record: Record) -> str:
 
 
 def _asked(given: Json) -> str:
-    if _is_chat(given):
-        from_user = [message for message in given if message["role"] == "user"]
-        return _content((from_user or given)[-1]).strip()
+    if type(given) is not dict and (steps := read_conversation(given)):
+        turns = [step for step in steps if isinstance(step, Turn)]
+        from_user = [turn for turn in turns if turn.role == "user"]
+        return (from_user or turns)[-1].text.strip() if turns else ""
     if type(given) is dict:
         by_name = {key.casefold(): value for key, value in given.items()}
         for key in _QUESTION_KEYS:
             if by_name.get(key):
                 return _asked(by_name[key])
-    return _input_text(given).strip()
+    return input_text(given).strip()
 
 
-def _is_chat(given: Json) -> bool:
-    return (
-        type(given) is list
-        and bool(given)
-        and all(type(one) is dict and {"role", "content"} <= one.keys() for one in given)
-    )
-
-
-def _content(message: Json) -> str:
-    content = message["content"]
-    parts = content if type(content) is list else [content]
-    return "\n".join(
-        to_plain(part.get("text", part) if type(part) is dict else part) for part in parts
-    )
-
-
-def _input_text(given: Json) -> str:
-    """Return text, chat messages or named variables, with nothing left out."""
+def input_text(given: Json) -> str:
+    """Return text, chat messages or named variables. Only a long system prompt is folded."""
     if given is None:
         return ""
-    if _is_chat(given):
-        return "\n\n".join(f"{message['role']}: {_content(message)}" for message in given)
+    if steps := read_conversation(given):
+        return transcript_text(steps)
     if type(given) is dict:
-        return "\n".join(f"{name}: {_input_text(value)}" for name, value in given.items())
+        return "\n".join(f"{name}: {input_text(value)}" for name, value in given.items())
     return _whole(given)
 
 
@@ -170,7 +157,13 @@ def _numbered(texts: Sequence[str], between: str = "\n") -> str:
 def _reply(record: Record) -> str:
     if record.reply is not None:
         return record.reply
+    if steps := read_conversation(record.output):
+        return transcript_text(steps)
     return "" if record.output is None else _whole(record.output)
+
+
+def _is_conversation(record: Record) -> bool:
+    return record.reply is None and bool(read_conversation(record.output))
 
 
 def _grade(grade: Grade) -> str:
@@ -192,7 +185,19 @@ def _usage(record: Record) -> str:
 
 
 def _input(record: Record) -> str:
-    return _input_text(record.input)
+    return input_text(record.input)
+
+
+def _folded_prompts(record: Record) -> str:
+    steps = [*_steps_in(record.input), *(read_conversation(record.output) or ())]
+    prompts = (step.text for step in steps if isinstance(step, Turn) and is_long_prompt(step))
+    return "\n\n".join(dict.fromkeys(prompts))
+
+
+def _steps_in(given: Json) -> list[Step]:
+    """Return the steps of every conversation that `input_text` shows."""
+    members = given.values() if type(given) is dict else ()
+    return read_conversation(given) or [step for one in members for step in _steps_in(one)]
 
 
 _PARTS: dict[str, Callable[[Record], str]] = {
@@ -201,9 +206,11 @@ _PARTS: dict[str, Callable[[Record], str]] = {
     "Reasoning": lambda record: record.reasoning or "",
     "Tool calls": lambda record: _numbered(record.tools),
     "Error": lambda record: record.error or "",
-    "Raw reply": _reply,
+    "Conversation": lambda record: _reply(record) if _is_conversation(record) else "",
+    "Raw reply": lambda record: "" if _is_conversation(record) else _reply(record),
     "Grades": lambda record: "\n".join(map(_grade, record.grades)),
     "Usage": _usage,
+    "System prompt": _folded_prompts,
 }
 
 

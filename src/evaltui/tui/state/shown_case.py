@@ -11,12 +11,14 @@ from rich.text import Text
 
 from evaltui.comparison.results import CaseResult, FieldChange
 from evaltui.engine.workspace import Workspace
+from evaltui.model.conversation import Turn
 from evaltui.model.errors import InputError
 from evaltui.model.paths import label
 from evaltui.model.records import CaseKey
 from evaltui.model.values import ABSENT, to_json
 from evaltui.reports.styled import line
 from evaltui.review.session import Review
+from evaltui.scoring.cases import worst
 from evaltui.storage.audit import field_key, read_calls
 from evaltui.teaching.suspects import Passage
 from evaltui.tui.keymap import Keymap
@@ -25,9 +27,10 @@ from evaltui.tui.state.background import Scheduler, TooEarly
 from evaltui.tui.state.live import LiveReview
 from evaltui.tui.state.replies import Notice
 from evaltui.views import cases
-from evaltui.views.diff.case_view import Baseline, CaseView, why
+from evaltui.views.diff.case_view import Baseline, CaseView, is_conversation, why
 from evaltui.views.diff.layout import Layout, Line, column_width, wrap_row
 from evaltui.views.diff.rows import DiffRow, Style
+from evaltui.views.diff.transcript import StepRow, transcript_text
 from evaltui.views.evidence import ShownOption, ShownQuestion, question_of
 from evaltui.views.phrases import COLOURS
 from evaltui.views.teaching import passage_heading
@@ -49,6 +52,7 @@ class _DiffRequest(NamedTuple):
     style: Style = Style()
     repeat: int | None = None
     width: int = 0  # of the whole diff; 0 until it is known
+    is_about_fields: bool = False  # a cause has led here, so its fields must be on show
 
 
 class Drawing(NamedTuple):
@@ -87,7 +91,12 @@ class _Drawings:
 
     def _make_view(self, request: _DiffRequest) -> CaseView:
         assert request.key is not None
-        return CaseView(self._detail(request.key), request.baseline, request.style, request.repeat)
+        detail, baseline = self._detail(request.key), request.baseline
+        is_against_a = baseline is Baseline.EXPECTED_B and self._review.workspace.a_is_reference
+        may_be_transcript = is_against_a and detail.b and not request.is_about_fields
+        if may_be_transcript and is_conversation(detail, worst(detail.b)):
+            baseline = Baseline.A_B
+        return CaseView(detail, baseline, request.style, request.repeat)
 
     def _draw(self, request: _DiffRequest) -> Drawing:
         # As the reference, A is on the left already.
@@ -117,6 +126,7 @@ class ShownCase:
         self.is_unreadable = False
         self._placeholder = ""
         self._cursor_path: str | None = None  # where the cursor returns to in a new drawing
+        self._cursor_step: int | None = None  # the same in a transcript, whose rows have no paths
         self._focus: list[FieldChange] = []
         self._passage: Passage | None = None
         self._upcoming: CaseKey | None = None
@@ -161,7 +171,9 @@ class ShownCase:
     def value_as_text(self) -> str:
         """Return the value under the cursor, for the clipboard."""
         view, node = self.view, self.row.node
-        if node is not None:
+        if isinstance(self.row, StepRow) and (step := self.row.pair.b or self.row.pair.a):
+            value = step.text if isinstance(step, Turn) else transcript_text([step])
+        elif node is not None:
             value = node.expected if node.actual is ABSENT else node.actual
         elif self.row.in_a:
             value = self.row.in_a.actual
@@ -193,7 +205,8 @@ class ShownCase:
         """
         self._passage = passage
         self._focus, self._upcoming, self._cursor_path = focus, upcoming, None
-        self._draw(self.request._replace(key=key, repeat=None))
+        self._cursor_step = None
+        self._draw(self.request._replace(key=key, repeat=None, is_about_fields=bool(focus)))
 
     def show_nothing(self, why: str) -> None:
         """Show no case, and say why."""
@@ -257,6 +270,10 @@ class ShownCase:
         """Draw the same case anew, with the cursor on the same field."""
         if self.drawing and (node := self.row.node):
             self._cursor_path = node.path
+        if self.drawing:
+            old = self.request
+            has_same_rows = (request.baseline, request.repeat) == (old.baseline, old.repeat)
+            self._cursor_step = self.cursor if self.view.is_transcript and has_same_rows else None
         self._draw(request)
 
     def _draw(self, request: _DiffRequest) -> None:
@@ -299,7 +316,7 @@ class ShownCase:
 
     def _take(self, drawing: Drawing) -> None:
         self.drawing = drawing
-        row = drawing.row_at(self._cursor_path) if self._cursor_path else None
+        row = drawing.row_at(self._cursor_path) if self._cursor_path else self._cursor_step
         self.select(drawing.view.first_stop(self._focus) if row is None else row)
         self._work_ahead()
 
@@ -363,6 +380,8 @@ def _titles(
         right = f"repeat {view.repeat + 1}/{len(view.attempts)}, {right}"
     if request.style.normalized:
         right = f"normalized, {right}"
+    if view and view.is_transcript and not view.detail.a:
+        return (f"{request.key}: {right}",)
     return (left, a, right) if view and view.shows_a else (left, right)
 
 
@@ -385,6 +404,8 @@ def _explanation(
     if row.in_a and row.node is None:
         only = (label(row.in_a.shown_path), "bold")
         return [line(only, f"  only A had this; in A, {why(row.in_a)}"), remarks]
+    if isinstance(row, StepRow) and row.summary:
+        return [line((row.summary, "bold")), remarks]
     if node is None or (case.fingerprint and not node.judgement.reasons):
         case_status = (f"{wording_of(case).statuses[case.status]}  ", COLOURS[case.status])
         return [line(case_status, cases.case_summary(case)), remarks]

@@ -186,7 +186,9 @@ class Diff(Rows[Line]):
             gutter = [(pointer, "bold"), _sign(row.sign, change, is_old), (" ", "")]
         looks = partial(_looks, is_dark=self.brushes.is_dark, no_color=self.app.no_color)
         columns = [(shown.left, looks(is_old=is_old)), (shown.right, looks(is_old=is_old))]
-        if view.shows_a:
+        if shown.is_wide:
+            del columns[1]
+        elif view.shows_a:
             columns.insert(1, (shown.middle, looks(is_old=True)))
         parts, each = gutter, column_width(width, len(columns))
         for cell, own_looks in columns:

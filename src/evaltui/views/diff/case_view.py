@@ -9,8 +9,10 @@ from functools import cached_property
 
 from rapidfuzz.distance import Prefix
 
+from evaltui.comparison.calls import steps_of
 from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.results import FieldChange, Status
+from evaltui.model.conversation import read_conversation
 from evaltui.model.display import (
     Highlighted,
     Look,
@@ -28,6 +30,7 @@ from evaltui.scoring.cases import Attempt, worst
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL
 from evaltui.views.diff.rows import DiffRow, Style, opening_of_actual, text_rows, tree_rows
+from evaltui.views.diff.transcript import Transcript
 from evaltui.views.phrases import floor
 
 _ABSENT = highlighted("(absent)", Look.FAINT)
@@ -63,7 +66,13 @@ class CaseView:
         self.attempt = self.attempts[self.repeat] if self.attempts else None
         self._left = detail.expected
         self.root = self.attempt.tree.root if self.attempt and self.attempt.tree else None
-        if baseline is Baseline.A_B:
+        in_b = None if baseline is Baseline.EXPECTED_A else self.attempt
+        self.transcript = transcript_of(detail, in_b, style)
+        # Against a ground truth the fields decide, so they stay on show, and the outline follows.
+        self.is_transcript = baseline is Baseline.A_B and is_conversation(detail, self.attempt)
+        if self.is_transcript:
+            self.root = None
+        elif baseline is Baseline.A_B:
             self._left = worst(detail.a).value if detail.a else ABSENT
             self.root = detail.against_a(self.attempt) if self.attempt else None
         moved = frozenset([field.key for field in detail.result.fields if field.fingerprint])
@@ -73,6 +82,13 @@ class CaseView:
 
     @cached_property
     def rows(self) -> list[DiffRow]:
+        if self.transcript and self.is_transcript:
+            return self.transcript.rows
+        if self.transcript and self.transcript.outline:
+            return self._field_rows() + self.transcript.outline_rows
+        return self._field_rows()
+
+    def _field_rows(self) -> list[DiffRow]:
         if self.root:
             rows = tree_rows(self.root, self._style)
         else:
@@ -116,10 +132,13 @@ class CaseView:
 
     @cached_property
     def stops(self) -> list[int]:
-        """Return the rows of the fields that differ or moved."""
+        """Return the rows of the fields that differ or moved, and of the calls that differ."""
+        calls: set[DiffRow] = set()
+        if self.transcript:
+            calls.update(self.transcript.stops if self.is_transcript else self.transcript.outline)
         moved = {index for field, index in self.row_of.items() if field.change is not Status.SAME}
         differing = (n for n, r in enumerate(self.rows) if r.node and r.node.judgement is not EQUAL)
-        return sorted(moved.union(differing))
+        return sorted(moved.union(differing, (n for n, r in enumerate(self.rows) if r in calls)))
 
     @cached_property
     def _moved(self) -> list[FieldChange]:
@@ -136,6 +155,10 @@ class CaseView:
             for field in (*wanted, *moved):
                 if field in self.row_of:
                     return self.row_of[field]
+        if self.transcript and self.transcript.outline:  # the last is nearest the outcome
+            return self.rows.index(self.transcript.outline[-1])
+        if self.is_transcript and self.stops:
+            return self.stops[-1]
         wrong = (n for n in self.stops if self.rows[n].sign in "!-+")
         return next(wrong, self.stops[0] if self.stops else 0)
 
@@ -166,6 +189,22 @@ class CaseView:
             else ""
         )
         return f"{name}: {side.verdict} ({', '.join(side.reasons)}){had}"
+
+
+def is_conversation(detail: CaseDetail, shown: Attempt | None) -> bool:
+    """Whether this output of B is a conversation, and A's too if there is one."""
+    if shown is None or not read_conversation(shown.value):
+        return False
+    return not detail.a or bool(read_conversation(worst(detail.a).value))
+
+
+def transcript_of(detail: CaseDetail, shown: Attempt | None, style: Style) -> Transcript | None:
+    """Return the steps of one of B's attempts against A's, if both ran and either has any."""
+    in_a = worst(detail.a) if detail.a else None
+    if shown is None or shown.failure or (in_a and in_a.failure):
+        return None
+    a, b = steps_of(in_a) if in_a else None, steps_of(shown)
+    return Transcript(a, b, style) if a or b else None
 
 
 def _without_tree(attempt: Attempt | None, *, is_brief: bool = False) -> Highlighted:

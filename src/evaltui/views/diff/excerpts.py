@@ -13,6 +13,7 @@ from evaltui.views.diff.case_view import CaseView
 from evaltui.views.wording import Wording, wording_of
 
 FIELDS_PER_CASE = 12
+_CALLS_PER_CASE = 3
 _VALUE_LENGTH = 600
 
 
@@ -36,7 +37,21 @@ class Excerpts(NamedTuple):
 
     view: CaseView
 
+    def whole(self) -> list[Excerpt]:
+        """Return every moved field and every differing call."""
+        return self.fields(len(self.view.detail.result.fields)) + self.calls(None)
+
     def first(self, most: int = FIELDS_PER_CASE) -> list[Excerpt]:
+        """Return so many fields, and then the last few calls that differ."""
+        return self.fields(most) + self.calls(_CALLS_PER_CASE)
+
+    def calls(self, most: int | None) -> list[Excerpt]:
+        """Return the outline of the last calls that differ, if any do."""
+        transcript = self.view.transcript
+        lines = transcript.outline_lines(most) if transcript and transcript.outline else []
+        return list(map(Excerpt, lines))
+
+    def fields(self, most: int) -> list[Excerpt]:
         """Return the values of so many fields. Every field that regressed is at least named."""
         view = self.view
         if view.attempt and view.attempt.breaks_at is not None:

@@ -23,6 +23,7 @@ class Line(NamedTuple):
     left: Highlighted
     right: Highlighted
     middle: Highlighted = _BLANK  # A's, where it has a column
+    is_wide: bool = False  # `left` runs across the columns
 
     @property
     def is_loud(self) -> bool:
@@ -80,6 +81,12 @@ def column_width(width: int, columns: int) -> int:
 def wrap_row(row: DiffRow, width: int) -> list[Line]:
     """Return the lines of a row. `width` is that of one column."""
     width = max(width, 4)
+    if row.is_wide:
+        return [
+            Line(line, _BLANK, is_wide=True)
+            for block in row.blocks
+            for line in _wrapped(block.left, 0, 2 * width + len(DIVIDER), is_continued=False)
+        ]
     indent = min(2 * row.depth, width // 3)
     sides = [
         Line(left, right)

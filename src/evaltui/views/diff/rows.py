@@ -80,6 +80,7 @@ class DiffRow:
     style: Style = Style()
     in_a: Node | None = None  # the same field in A's tree, where A has a column of its own
     fixed_in_a: Highlighted | None = None
+    is_wide: bool = False  # its left side runs across the columns
 
     @property
     def sign(self) -> str:
@@ -115,9 +116,7 @@ class DiffRow:
             )
         )
         left = join(left, _other_answers(self.node))
-        return (
-            _level(left, right, self.style.fold) if len(left.text) > 150 else [Block(left, right)]
-        )
+        return level(left, right, self.style.fold) if len(left.text) > 150 else [Block(left, right)]
 
     @cached_property
     def cells_in_a(self) -> list[Highlighted]:
@@ -191,7 +190,8 @@ def _whole(value: Json, look: Look) -> Highlighted:
     return highlighted(visible(to_json(value)), look)
 
 
-def _level(left: Highlighted, right: Highlighted, fold: bool) -> list[Block]:
+def level(left: Highlighted, right: Highlighted, fold: bool) -> list[Block]:
+    """Cut two texts where a long equal stretch lets them draw level, and fold that if asked."""
     (ones, at), (others, other_at) = _words(left, "<"), _words(right, ">")
     blocks: list[Block] = []
     i = j = done_left = done_right = 0

@@ -9,11 +9,19 @@ from evaltui.model.display import Highlighted, Look, count, highlighted, join, v
 from evaltui.model.paths import label
 from evaltui.model.reasons import Trait, any_has
 from evaltui.model.values import ABSENT, Json, is_branch, to_json
-from evaltui.scoring.cases import Attempt
+from evaltui.scoring.cases import Attempt, worst
 from evaltui.scoring.text.highlight import highlight
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL
-from evaltui.views.diff.rows import VERDICT_LOOKS, in_quotes, revealed, with_answers_highlighted
+from evaltui.views.diff.case_view import is_conversation, transcript_of
+from evaltui.views.diff.rows import (
+    VERDICT_LOOKS,
+    Style,
+    in_quotes,
+    revealed,
+    with_answers_highlighted,
+)
+from evaltui.views.diff.transcript import Transcript
 from evaltui.views.evidence import Exhibit, ShownQuestion, question_of, sections
 from evaltui.views.wording import Wording, wording_of
 
@@ -55,6 +63,8 @@ class SideBySide(NamedTuple):
     unmoved_title: str
     whole: list[Side]
     exhibits: list[Exhibit]
+    transcript: Transcript | None
+    is_conversation: bool  # else the transcript has only calls
 
 
 def side_by_side(detail: CaseDetail) -> SideBySide:
@@ -70,9 +80,24 @@ def side_by_side(detail: CaseDetail) -> SideBySide:
     title = words.unmoved_fields.format(
         fields=count(len(unmoved), "field"), are="is" if len(unmoved) == 1 else "are"
     )
-    whole = _sides(_whole_cells(detail), words)
+    in_b = worst(detail.b) if detail.b else None
+    transcript = transcript_of(detail, in_b, Style())
+    has_turns = transcript is not None and is_conversation(detail, in_b)
+    # A transcript shows one repeat, and no expected value.
+    says_all = has_turns and detail.expected is ABSENT and max(len(detail.a), len(detail.b)) == 1
+    whole = [] if says_all else _sides(_whole_cells(detail), words)
     exhibits = list(sections(detail))
-    return SideBySide(detail.result, question_of(detail), moved, unmoved, title, whole, exhibits)
+    return SideBySide(
+        detail.result,
+        question_of(detail),
+        moved,
+        unmoved,
+        title,
+        whole,
+        exhibits,
+        transcript,
+        has_turns,
+    )
 
 
 def _sides(cells: Cells, words: Wording, field: FieldChange | None = None) -> list[Side]:
