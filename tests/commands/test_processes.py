@@ -338,5 +338,7 @@ def test_a_read_only_home(folder, bound_by_permissions, monkeypatch):
     (home := folder.one_case(1, 1, 2).root / "home").mkdir(0o555)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.delenv("XDG_CACHE_HOME")
-    subprocess.run([*bound_by_permissions, "mark", "a", "b", "c/x", "--as=real"], cwd=folder.root)
-    assert (folder.compare()["cases"][0]["decision"], os.listdir(home)) == ("real", [])
+    for command in (["mark", "a", "b", "c/x", "--as=real"], ["compare", "a", "b"]):
+        subprocess.run([*bound_by_permissions, *command], cwd=folder.root, check=True)
+    assert os.listdir(home) == []
+    assert folder.compare(cache=False)["cases"][0]["decision"] == "real"
