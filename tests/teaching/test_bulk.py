@@ -57,7 +57,7 @@ def test_the_answer_says_how_much_of_bs_lead_it_was_given(venues):
     answer = venues.compare()["answer"]
     assert (answer["call"], answer["diff"]["value"]) == ("better", 0.5)
     assert answer["caveats"][0] == (
-        "+1.000 of the difference comes from labels corrected to B's values, in 8 cases;"
+        "+1.000 of the difference comes from labels taken from B's values, in 8 cases;"
         " without them it is -0.500 (worse)"
     )
     venues.a, venues.b = "b", "a"

@@ -66,7 +66,7 @@ def test_a_cause_is_corrected_in_all_cases_but_those_left_out_and_undone_at_once
         await screen.sees("Corrected 48 cases")
         await screen.sees("B is better")
         await screen.press("=")
-        await screen.sees("labels corrected to B's values, in 48")
+        await screen.sees("labels taken from B's values, in 48")
         await screen.press("escape")
         assert {"c/00", "c/04"}.isdisjoint(
             str(p.key) for p in swedish.review().corrections.pending()

@@ -159,7 +159,7 @@ def review_command(
     """Show how one run did against the ground truth, with no baseline.
 
     The run is a folder, a file of results, FILE#NAME or a framework's log. Its harness's grades
-    will do in place of ground truth.
+    will do in place of ground truth. With neither, it opens for you to label it.
     """
     _compare(None, run, options, form, include_same, ask, case)
 

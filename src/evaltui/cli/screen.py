@@ -3,10 +3,12 @@
 import os
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from evaltui.cli.output import say, warn, write_plain
+from evaltui.model.display import count
 from evaltui.model.errors import InputError
 from evaltui.model.options import Options
 from evaltui.model.proposals import UnclearMappingError
@@ -16,8 +18,13 @@ from evaltui.tui.state.replies import Consultation
 if TYPE_CHECKING:
     from evaltui.comparison.results import CaseResult
     from evaltui.engine.history import History
+    from evaltui.model.records import CaseKey
     from evaltui.review.opening import Loading
     from evaltui.review.session import Review
+
+
+class _UnlabelledError(InputError):
+    """Ends the review app, so that the labelling opens in its place."""
 
 
 def review_app(
@@ -28,7 +35,10 @@ def review_app(
     *,
     stops_if_blind: bool = False,
 ) -> ReviewApp:
-    """Return the review app. With `stops_if_blind`, it ends if a proposed setting would help."""
+    """Return the review app. With `stops_if_blind`, it ends if a proposed setting would help.
+
+    Under `options.may_lack_truth`, it ends for a run that is yet to be labelled.
+    """
 
     def open_runs() -> "Loading":
         from evaltui.review.opening import Loading
@@ -36,6 +46,10 @@ def review_app(
         return Loading(a, b, options)
 
     def vet(review: "Review") -> None:
+        from evaltui.review.labels import is_half_done
+
+        if options.may_lack_truth and (review.workspace.a_is_reference or is_half_done(review)):
+            raise _UnlabelledError("this run is yet to be labelled")
         proposals = review.workspace.proposals
         if stops_if_blind and proposals and review.conclusion.is_blind:
             what = "the run did" if a is None else "the runs compare"
@@ -71,15 +85,53 @@ def show_review(
     *,
     stops_if_blind: bool = False,
 ) -> ReviewApp:
-    """Run the review app, print how the review stands, and return the app."""
-    app = review_app(a, b, options, include_same, stops_if_blind=stops_if_blind)
+    """Run the review app, and the labelling where a case needs it. Return the last app."""
+    opening = replace(options, may_lack_truth=a is None)
+    while True:
+        app = review_app(a, b, opening, include_same, stops_if_blind=stops_if_blind)
+        try:
+            _run_review(app)
+        except _UnlabelledError:
+            start = None
+        else:
+            if not (start := app.state.to_label if app.state else None):
+                return app
+        if not show_labelling(a, b, options, start):
+            return app
+        opening, stops_if_blind = options, False
+
+
+def show_labelling(
+    a: str | None, b: str | None, options: Options, start: "CaseKey | None" = None
+) -> bool:
+    """Run the labelling app, print how far it came, and return whether the review is to open."""
+    from evaltui.review.opening import open_review
+    from evaltui.tui.actions import make_keymap
+    from evaltui.tui.label_app import LabelApp
+    from evaltui.tui.state.labelling import Labelling
+
+    review = open_review(a, b, replace(options, may_lack_truth=True), with_pending=True, only=[])
+    state = Labelling(review, make_keymap(review.workspace.config.keys), start)
+    LabelApp(state).run_to_end()
+    truth = review.workspace.truth
+    if state.wants_review and (a or truth.size):
+        return True
+    done = f"{len(state.labelled):,} of {count(len(state.cases), 'case')} labelled"
+    write_plain(
+        [f"{done}. They are in {truth.origin}, and half-done ones in {review.journal.path}."]
+    )
+    return False
+
+
+def _run_review(app: ReviewApp) -> None:
+    """Run the review app, and print how the review stands."""
     try:
         app.run_to_end()
     finally:
         for draft in app.state.drafts.clear() if app.state else ():
             if sys.stderr.isatty():  # a terminal that has closed is none
                 say(f"an unfinished edit is kept in {draft}")
-    if app.state:
+    if app.state and not app.state.to_label:
         from evaltui.views.overview import counts_line
         from evaltui.views.standing import standing
 
@@ -95,7 +147,6 @@ def show_review(
         write_plain(lines)
         if app.state.live.failure:
             raise app.state.live.failure
-    return app
 
 
 def show_history(history: "History", reread: Callable[[], "History"]) -> None:

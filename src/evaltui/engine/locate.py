@@ -13,9 +13,10 @@ from evaltui.comparators.comparator_set import open_comparators
 from evaltui.engine import reruns
 from evaltui.engine.diagnose import propose_settings
 from evaltui.engine.workspace import Workspace
+from evaltui.model.display import count
 from evaltui.model.errors import InputError
 from evaltui.model.options import GivenMapping, Options
-from evaltui.model.proposals import UnclearMappingError
+from evaltui.model.proposals import Proposal, UnclearMappingError
 from evaltui.sources import files
 from evaltui.sources.config import FILE_NAME, Config, find_config, parse_config
 from evaltui.sources.infer.mapping import (
@@ -66,7 +67,9 @@ def open_workspace(a: str | None, b: str | None, options: Options) -> Workspace:
         ):
             workspace.warnings.append(hint)
     elif workspace.a_is_reference:
-        raise _nothing_to_judge_by(workspace)
+        proposals = propose_settings(workspace)
+        if proposals or not options.may_lack_truth:
+            raise _nothing_to_judge_by(workspace, proposals)
     return workspace
 
 
@@ -349,16 +352,16 @@ def _name_apart(a: Run, b: Run) -> None:
         a.info, b.info = replace(a.info, name=names[0]), replace(b.info, name=names[1])
 
 
-def _nothing_to_judge_by(workspace: Workspace) -> InputError:
-    proposals = propose_settings(workspace)
+def _nothing_to_judge_by(workspace: Workspace, proposals: list[Proposal]) -> InputError:
+    path = workspace.b.info.path
     remedy = (
-        "Give --truth PATH (a folder or one file), or name the run's own keys:"
-        " --map expected=KEY or --map grade=KEY."
+        f"To label them, run `evaltui review {shlex.quote(path)}` in a terminal. Or give"
+        " --truth PATH, or name the run's own keys: --map expected=KEY or --map grade=KEY."
     )
     return UnclearMappingError(
-        "there is no ground truth and no grade to judge this run by",
+        f"there is no ground truth and no grade for its {count(len(workspace.keys), 'case')}",
         "\n".join([remedy, *(f"It seems that {one}" for one in proposals)]),
-        workspace.b.info.path,
+        path,
     ).proposing(proposals)
 
 

@@ -32,6 +32,7 @@ class Options:
     reruns_a: tuple[str, ...] = ()
     reruns_b: tuple[str, ...] = ()
     config_text: str | None = None  # a draft, that is read in place of the file at `config`
+    may_lack_truth: bool = False  # one run opens with nothing to judge it by, to be labelled
     is_config_found: bool = False  # `config` is set, though the user did not name it
     cache: bool = True  # scored cases are read from the user's cache, and added to it
 

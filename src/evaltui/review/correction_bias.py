@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.conclusion import Conclusion, conclude
-from evaltui.comparison.results import CaseResult
+from evaltui.comparison.results import CaseResult, Status
 from evaltui.comparison.run_summary import RunSummary
 from evaltui.comparison.runs import Comparison
 from evaltui.engine.workspace import Workspace
@@ -55,7 +55,10 @@ class CorrectionBiases:
         ]
         found = None
         with suppress(InputError, OSError):  # the case says so when it is shown
-            if in_effect := [one for one in taken if one.action in self._moves(key)]:
+            in_effect = [one for one in taken if one.action in self._moves(key)]
+            if any(one.before is None and not one.path for one in in_effect):
+                found = _unlabelled(case)
+            elif in_effect:
                 then = workspace.detail(key, _without(self._detail(key), in_effect)).result
                 if then.b and case.b and then.b.scores < case.b.scores:
                     found = then
@@ -76,6 +79,13 @@ def has_value(attempts: list[Attempt], edit: Edit) -> bool:
                     if own[:2] == edit[:2] and equal(own.value, edit.value):
                         return True
     return False
+
+
+def _unlabelled(case: CaseResult) -> CaseResult | None:
+    """Return a case whose first label came from B as having none, if that label favours B."""
+    if not case.b or (case.a and case.a.scores >= case.b.scores):
+        return None
+    return CaseResult(case.key, Status.UNSCORED, case.a, case.b, (), False, is_alone=case.is_alone)
 
 
 def _without(detail: CaseDetail, corrections: list[CorrectionEvent]) -> Json:

@@ -21,7 +21,7 @@ VERSION = 2
 EXCUSES = ("noise", "waived")  # the marks that let a case through the gate
 MARKS = (*EXCUSES, "real")  # gravest last
 NO_FILE = "none"  # in place of the digest of a truth file
-FIRST_LINE = re.compile(rb'\{"type":"(?:decision|comment|correction|rule)"')
+FIRST_LINE = re.compile(rb'\{"type":"(?:decision|comment|correction|label|rule)"')
 
 # What a decision is on: a field's place, and the fingerprints of its expected and actual values.
 Target = tuple[str, str, str]
@@ -88,6 +88,14 @@ class CorrectionEvent(CaseEvent):
     truth: str | None = None  # the file's name, where the truth is one file
     from_runs: list[str] | None = None  # the runs that had the new value
     batch: str | None = None  # the corrections of one batch are one step to undo
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelEvent(CaseEvent):
+    """Fields were settled in a case that has no truth yet. The latest word on a field holds."""
+
+    values: dict[str, str | None]  # by path, as JSON, or None for a field that is dropped
+    from_runs: list[str] | None = None  # the runs that these were taken from
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -162,6 +170,7 @@ _CLASSES: dict[str, type[CaseEvent | ToggleEvent]] = {
     "decision": DecisionEvent,
     "comment": CommentEvent,
     "correction": CorrectionEvent,
+    "label": LabelEvent,
     "discard": DiscardEvent,
     "applied": AppliedEvent,
     "write": WriteEvent,
@@ -266,6 +275,8 @@ def _is_well_formed(event: Event) -> bool:
         return event.mark in MARKS
     if isinstance(event, CorrectionEvent):
         return event.op in _OPERATIONS
+    if isinstance(event, LabelEvent):
+        return all(type(value) in (str, NoneType) for value in event.values.values())
     if isinstance(event, InFileEvent):
         moves = event.moves.values()
         return all(type(move) is list and list(map(type, move)) == [str, str] for move in moves)

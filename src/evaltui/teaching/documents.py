@@ -1,13 +1,22 @@
 """Finds a case's source document, and the place in it that a value came from."""
 
 import glob
+import re
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
 from evaltui.engine.workspace import Workspace
 from evaltui.model.errors import InputError
+from evaltui.model.limits import MEGABYTE
+from evaltui.model.reasons import NOISE
 from evaltui.model.records import CaseKey, Record
+from evaltui.model.values import Json, to_plain
+from evaltui.scoring.leaves import LeafJudge
+from evaltui.scoring.schema import CheckSchema
+from evaltui.scoring.scorer import score
 from evaltui.sources.ids import file_name
 from evaltui.sources.runs.opening import split_run_name
 
@@ -17,7 +26,15 @@ _VIEWER_SUFFIXES = tuple(
     ".pdf .png .jpg .jpeg .tif .tiff .gif .webp .html .htm .docx .doc .odt .rtf .xlsx .pptx .epub"
     " .wav .mp3 .mp4".split()
 )
-_NEEDLE_LENGTH = 200
+MOST_BYTES = 2 * MEGABYTE
+_MOST_COMPARED = 100_000  # characters that are searched for a passage like the value
+_NEEDLE_LENGTH = 64  # beyond this, that search is many times slower
+_MOST_WORDS = 200
+_SHORT_VALUE = 80  # characters
+_MOST_TRIED = 12
+_SPARE_WORDS = 3  # 2021-03-04 may be "the 4th of March 2021"
+_RUNS_ON = re.compile(r"[A-Za-z0-9]|[.,][0-9]")  # 12 is not in 2012, nor in 12.50
+_TOKEN = re.compile(r"[^\s(\[\"']*[^\s.,;:!?()\[\]\"']")
 
 
 def find_document(workspace: Workspace, key: CaseKey, records: list[Record]) -> Path:
@@ -40,14 +57,58 @@ def find_document(workspace: Workspace, key: CaseKey, records: list[Record]) -> 
     )
 
 
-def best_match(document: str, value: str) -> tuple[int, int] | None:
-    # One character for one, so that the offsets hold.
-    """Return the start and end of the passage that is most like the value, if any is near it."""
-    haystack = document.replace("\n", " ").replace("İ", "i").lower()
-    needle = value.lower().strip()
-    if not needle or not haystack:
+class Place(NamedTuple):
+    """Where a value stands in a document."""
+
+    start: int
+    end: int
+    is_there: bool  # else it is only the most similar passage
+
+
+def read_start(path: Path) -> tuple[str, bool]:
+    """Return as much of a text file as is searched, and whether that is all of it."""
+    with path.open("rb") as file:
+        data = file.read(MOST_BYTES + 1)
+    return data[:MOST_BYTES].decode("utf-8-sig", errors="replace"), len(data) <= MOST_BYTES
+
+
+def place_of(value: Json, document: str) -> Place | None:
+    """Find a value: as it is, or in a spelling that is only noise, or else what is most like it."""
+    words = to_plain(value).split()
+    if not words:
         return None
-    if (at := haystack.find(needle)) >= 0:
-        return at, at + len(needle)
-    found = fuzz.partial_ratio_alignment(needle[:_NEEDLE_LENGTH], haystack, score_cutoff=60)
-    return (found.dest_start, found.dest_end) if found else None
+    pattern = r"\s+".join(map(re.escape, words[:_MOST_WORDS]))
+    for found in islice(re.finditer(pattern, document, re.IGNORECASE), _MOST_TRIED * 50):
+        before = document[max(0, found.start() - 2) : found.start()]
+        if not (_RUNS_ON.match(before[::-1]) or _RUNS_ON.match(document, found.end())):
+            return Place(*found.span(), is_there=True)
+    return _respelled(value, document) or _most_like(" ".join(words), document)
+
+
+def _respelled(value: Json, document: str) -> Place | None:
+    """Ask the rules about the few words around each place that has the value's longest word."""
+    text = to_plain(value)
+    anchor = max(re.findall(r"\d+|[^\W\d_]+", text), key=len, default="")
+    if not anchor or len(text) > _SHORT_VALUE:
+        return None
+    schema, judge = CheckSchema("", lambda: [value], ()), LeafJudge()
+    anchor = anchor[-3:] if anchor.isdecimal() else anchor  # 1234 is in 1,234 only by its end
+    for found in islice(re.finditer(re.escape(anchor), document, re.IGNORECASE), _MOST_TRIED):
+        offset = max(0, found.start() - _SHORT_VALUE)
+        near = _TOKEN.finditer(document, offset, found.end() + _SHORT_VALUE)
+        spans = [token.span() for token in near]
+        at = next((n for n, (_, end) in enumerate(spans) if end >= found.end()), 0)
+        for size in range(1, len(text.split()) + _SPARE_WORDS + 1):
+            for first in range(max(0, at - size + 1), min(at, len(spans) - size) + 1):
+                start, end = spans[first][0], spans[first + size - 1][1]
+                tree = score(value, document[start:end], schema, judge, ())
+                if all(node.judgement.verdict is NOISE for node in tree.differences):
+                    return Place(start, end, is_there=True)
+    return None
+
+
+def _most_like(text: str, document: str) -> Place | None:
+    # One character for one, so that the offsets hold.
+    haystack = document[:_MOST_COMPARED].replace("\n", " ").replace("İ", "i").lower()
+    found = fuzz.partial_ratio_alignment(text.lower()[:_NEEDLE_LENGTH], haystack, score_cutoff=70)
+    return Place(found.dest_start, found.dest_end, is_there=False) if found else None

@@ -54,6 +54,29 @@ def _of_whole(run: Callable[[ReviewState], Reply]) -> Callable[[ReviewState], Re
     return when_whole
 
 
+def _or_label(run: Callable[[ReviewState], Reply]) -> Callable[[ReviewState], Reply]:
+    """A case with no truth has nothing to correct, so such a key starts its labelling."""
+    return lambda state: state.start_labelling() if state.lacks_label else run(state)
+
+
+def label_help(keys: Keymap) -> Page:
+    """Return the page of the labelling screen's keys."""
+    words = {action.name: action.description for action in _GROUPS["In labelling"]} | {
+        "edit": "type the right value",
+        "delete": "leave this field out of the truth",
+        "add": "add a field that the output lacks",
+        "undo": "undo, also the file that was written",
+        "previous_view next_view": "the case before, and the next",
+        "scroll_down scroll_up": "scroll the source",
+        "source": "open a source that is no text in your viewer",
+        "back": "go to the review",
+        "quit": "quit; what is settled is kept",
+    }
+    lines = [line((f"  {key:<8} ", "cyan"), text) for key, text in keys.hints(words)]
+    note = "A case's truth is written when its last field is settled."
+    return Page("Labelling", [*lines, Text(), line(note)])
+
+
 def _help(state: ReviewState) -> Page:
     lines: list[Text] = []
     for title, group in _GROUPS.items():
@@ -84,7 +107,8 @@ def _palette(state: ReviewState) -> Menu:
 
 
 _ALL, _PAGES_TOO = Scope.ALL, Scope.REVIEW | Scope.PAGE
-_HISTORY_TOO = Scope.REVIEW | Scope.HISTORY
+_HISTORY_TOO, _LABEL_TOO = Scope.REVIEW | Scope.HISTORY, Scope.REVIEW | Scope.LABEL
+_SCREENS = _HISTORY_TOO | _LABEL_TOO
 # fmt: off
 _GROUPS = {
     "Decide (on a cause: all its fields)": (
@@ -97,19 +121,22 @@ _GROUPS = {
         Action("comment", "c", "comment on the case", lambda s: s.triage.comment()),
         Action("rule", "O", "make a rule of your own from this",
                _of_whole(lambda s: s.teacher.offer(in_diff=s.in_diff)), _PAGES_TOO),
-        Action("undo", "u", "undo", lambda s: s.triage.undo(), _HISTORY_TOO),
+        Action("undo", "u", "undo", lambda s: s.triage.undo(), _SCREENS),
         Action("redo", "ctrl+r", "redo", lambda s: s.triage.redo()),
     ),
     "Correct the ground truth": (
-        Action("take", "a", "take the value on the right (a cause: in all)", lambda s: s.take(),
-               _HISTORY_TOO),
+        Action("take", "a", "take the value on the right (a cause: in all)",
+               _or_label(lambda s: s.take()), _HISTORY_TOO),
         Action("also", "&", "accept the value on the right as also right",
-               lambda s: s.corrector.accept_also()),
-        Action("edit", "e", "edit this field", lambda s: s.corrector.edit_field()),
+               _or_label(lambda s: s.corrector.accept_also())),
+        Action("edit", "e", "edit this field",
+               _or_label(lambda s: s.corrector.edit_field()), _LABEL_TOO),
         Action("edit_whole", "E", "edit the whole value in $EDITOR",
                lambda s: s.corrector.edit_whole(s.display.edit_file)),
-        Action("add", "+", "add a list item or key", lambda s: s.corrector.add()),
-        Action("delete", "d", "delete a list item or key", lambda s: s.corrector.delete()),
+        Action("add", "+", "add a list item or key",
+               _or_label(lambda s: s.corrector.add()), _LABEL_TOO),
+        Action("delete", "d", "delete a list item or key",
+               _or_label(lambda s: s.corrector.delete()), _LABEL_TOO),
         Action("write", "w", "preview the corrections, then write them",
                lambda s: s.preview.open(), _PAGES_TOO),
         Action("save_patch", "p", "in the preview: save them as a patch", scope=Scope.PAGE),
@@ -134,8 +161,8 @@ _GROUPS = {
         Action("next_group", "}", "next check or kind of cause", lambda s: s.listing.jump_group(1)),
         Action("previous_group", "{", "previous check or kind of cause",
                lambda s: s.listing.jump_group(-1)),
-        Action("next_view", "]", "next view", lambda s: s.step_view(1), _HISTORY_TOO),
-        Action("previous_view", "[", "previous view", lambda s: s.step_view(-1), _HISTORY_TOO),
+        Action("next_view", "]", "next view", lambda s: s.step_view(1), _SCREENS),
+        Action("previous_view", "[", "previous view", lambda s: s.step_view(-1), _SCREENS),
         Action("filter", "/", "filter the list", lambda s: s.ask_filter()),
         Action("open", "enter", "open a field, cause or dispute; zoom a case", lambda s: s.open()),
         Action("back", "escape", "back, close, or clear the filter", lambda s: s.back(), _ALL),
@@ -152,8 +179,8 @@ _GROUPS = {
         Action("normalized", "t", "normalized text", lambda s: s.case.toggle_normalized()),
         Action("fold", "z", "fold what is equal", lambda s: s.case.toggle_fold()),
         Action("repeat", "v", "the next repeat", lambda s: s.case.next_repeat()),
-        Action("source", "o", "the source document",
-               lambda s: pages.source(s.review, s.case.view.detail, s.case.row.node)),
+        Action("source", "o", "show or hide the source, at this field's value",
+               lambda s: s.toggle_source(), _LABEL_TOO),
         Action("more", "m", "this field's whole explanation and notes",
                lambda s: Page(str(s.listing.case.key), s.case.explanation())),
         Action("field_scores", "f", "this check's scores by field",
@@ -170,8 +197,14 @@ _GROUPS = {
         Action("copy", "y", "copy the value", lambda s: s.copy()),
         Action("reload", "R", "reload the runs and the config", lambda s: s.loader.reload()),
         Action("palette", ": ctrl+p", "find an action by name, and run it", _palette),
-        Action("help", "?", "help", _help, _PAGES_TOO),
+        Action("help", "?", "help", _help, _PAGES_TOO | Scope.LABEL),
         Action("quit", "q", "quit", lambda s: s.display.quit(), _ALL),
+    ),
+    "In labelling": (
+        Action("confirm", "enter", "confirm this field", scope=Scope.LABEL),
+        Action("confirm_case", "C", "confirm all that is left of this case", scope=Scope.LABEL),
+        Action("pick_a", "1", "take A's value, where the runs disagree", scope=Scope.LABEL),
+        Action("pick_b", "2", "take B's value", scope=Scope.LABEL),
     ),
     "In evaltui history": (
         Action("compare", "enter", "compare with the run before; open a case", scope=Scope.HISTORY),
@@ -210,6 +243,12 @@ OVERVIEW_FOOTER = {
     "quit": "quit", "answer": "answer", "runs": "runs, prompts", "help": "help",
 }
 PAGE_FOOTER = {"down up": "scroll", "back": "back"}
+_LABELLING = {
+    "edit": "edit", "delete": "drop", "add": "add", "confirm_case": "whole case", "undo": "undo",
+    "previous_view next_view": "case", "quit": "quit", "help": "help",
+}
+LABEL_FOOTER = {"confirm": "confirm"} | _LABELLING
+PICK_FOOTER = {"pick_a pick_b": "pick"} | _LABELLING
 HISTORY_FOOTERS = {
     "runs": {
         "compare": "compare", "pick": "pick two", "next_view": "cases", "sort": "sort",

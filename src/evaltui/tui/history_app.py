@@ -7,21 +7,17 @@ from typing import Any
 from rich.text import Text
 from textual.app import ComposeResult
 
-from evaltui.model.errors import InputError, describe
 from evaltui.reports.styled import line
-from evaltui.tui.actions import HISTORY_FOOTERS, bindings, step_of
+from evaltui.tui.actions import HISTORY_FOOTERS, step_of
 from evaltui.tui.base import BaseApp
-from evaltui.tui.dialogs import screen_for
 from evaltui.tui.fitting import wrap
-from evaltui.tui.keyboard import KeyScreen
 from evaltui.tui.keymap import Scope
 from evaltui.tui.state.many_runs import CASES, RUNS, ManyRuns
-from evaltui.tui.state.replies import Dialog, Handler, Job, Notice
+from evaltui.tui.state_screen import StateScreen
 from evaltui.tui.widgets.bars import FittedBar, Footer, Tabs, TabsValue, TextBar
 from evaltui.tui.widgets.lines import Lines
 
 _SCROLL_STEPS = {"scroll_down": 4, "scroll_up": -4}
-_PATIENCE = 0.1  # seconds for which a key waits for its result, before the screen is drawn
 _HANDLERS: dict[str, Callable[[ManyRuns], Any]] = {
     "compare": ManyRuns.open,
     "pick": ManyRuns.pick,
@@ -35,17 +31,14 @@ _HANDLERS: dict[str, Callable[[ManyRuns], Any]] = {
 }
 
 
-class _HistoryScreen(KeyScreen):
+class _HistoryScreen(StateScreen):
     def __init__(self, app: BaseApp, state: ManyRuns) -> None:
-        super().__init__()
-        self._app, self._state = app, state
-        self._notice: Notice | None = None
-        self._is_busy = False
+        super().__init__(app, state.keys, Scope.HISTORY)
+        self._state = state
         self._headline, self._details = FittedBar("conclusion"), FittedBar("about")
         self._tabs, self._heading = Tabs(TabsValue([], ""), "tabs"), TextBar(Text())
         self._list = Lines(lambda index, _: state.line_at(index), "page")
         self._footer = Footer([], "hints")
-        self.use_bindings(bindings(state.keys, Scope.HISTORY))
 
     def compose(self) -> ComposeResult:
         yield from (self._headline, self._tabs, self._heading, self._list)
@@ -54,15 +47,17 @@ class _HistoryScreen(KeyScreen):
     def on_lines_resized(self) -> None:
         if self._list.width != self._state.width:
             self._state.lay_out(self._list.width)
-        self._redraw()
+        self.redraw()
 
     def on_lines_clicked(self, event: Lines.Clicked) -> None:
-        self._run(partial(self._state.click, event.index))
+        self.run(partial(self._state.click, event.index))
 
     def on_tabs_chosen(self, event: Tabs.Chosen) -> None:
-        self._run(partial(self._state.show, event.view))
+        self.run(partial(self._state.show, event.view))
 
-    def _redraw(self) -> None:
+    def redraw(self) -> None:
+        if self._state.chosen:
+            self._app.exit()
         state, (width, height) = self._state, self.app.size
         document, room = state.document, min(4, height // 5)
         top = [line((document.headline, "bold")), line(" ".join(document.notes))]
@@ -74,46 +69,16 @@ class _HistoryScreen(KeyScreen):
         self._list.set_count(state.length)
         self._list.select(state.selected)
         labels = HISTORY_FOOTERS["case" if state.case else RUNS if state.tab == RUNS else CASES]
-        self._footer.show(self._notice or state.keys.hints(labels))
+        self._footer.show(self.notice or state.keys.hints(labels))
 
     def action_perform(self, action: str) -> None:
-        self._notice = None
+        self.notice = None
         if step := step_of(action, self._list.size.height) or _SCROLL_STEPS.get(action):
-            self._run(partial(self._state.move, step))
+            self.run(partial(self._state.move, step))
         elif action == "quit" or (action == "back" and not self._state.back()):
             self._app.exit()
         else:
-            self._run(partial(_HANDLERS.get(action, lambda _: None), self._state))
-
-    def _run(self, handler: Handler) -> None:
-        try:
-            reply = handler()
-        except (InputError, OSError) as error:
-            reply = Notice(describe(error), "red")
-        if isinstance(reply, Job):
-            self._start(reply)
-        elif isinstance(reply, Dialog):
-            self._app.open(screen_for(reply, self._state.keys, self._run))
-        else:
-            self._notice = reply
-        if self._state.chosen:
-            self._app.exit()
-        self._redraw()
-
-    def _start(self, job: Job) -> None:
-        """Do slow work on a thread. Keys wait for it, since they may be meant for its result."""
-
-        def done(result: Any) -> None:
-            self._is_busy, self._notice = False, None
-            self._run(partial(job.then, result) if job.then else lambda: result)
-
-        def failed(error: InputError | OSError) -> None:
-            self._is_busy = False
-            self._run(lambda: Notice(describe(error), "red"))
-
-        self._is_busy, self._notice = True, Notice(job.doing, "")
-        self._app.hold_keys(lambda: not self._is_busy)
-        self._app.in_background(job.work, done, failed, _PATIENCE)
+            self.run(partial(_HANDLERS.get(action, lambda _: None), self._state))
 
 
 class HistoryApp(BaseApp):

@@ -33,7 +33,8 @@ class Scope(Flag):
     REVIEW = auto()
     PAGE = auto()
     HISTORY = auto()
-    ALL = REVIEW | PAGE | HISTORY
+    LABEL = auto()
+    ALL = REVIEW | PAGE | HISTORY | LABEL
 
 
 class Keys(NamedTuple):

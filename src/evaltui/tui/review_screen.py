@@ -32,6 +32,7 @@ from evaltui.tui.widgets.bars import (
 )
 from evaltui.tui.widgets.case_pane import Caption, CasePane, Diff, DiffValue
 from evaltui.tui.widgets.lines import CaseList, Lines, ListValue
+from evaltui.tui.widgets.source_pane import SourcePane
 from evaltui.views.conclusion import reviewed_words
 
 _TALL, _SHORT = 36, 14  # lines
@@ -61,6 +62,7 @@ class ReviewScreen(KeyScreen):
         self._tabs = Tabs(TabsValue(list(self.state.listing.views), view), "tabs")
         self._list = CaseList(self.state.rows.draw, "cases")
         self._pane = CasePane("case")
+        self._source = SourcePane()
         self._footer = Footer([], "hints")
         self._use_keys(loaded.keys)
 
@@ -80,7 +82,7 @@ class ReviewScreen(KeyScreen):
         yield self._header
         yield self._conclusion
         yield self._tabs
-        yield _Body(self._list, self._pane, self._notes, id="body")
+        yield _Body(self._list, self._pane, self._source, self._notes, id="body")
         yield self._footer
 
     def on_mount(self) -> None:
@@ -152,6 +154,8 @@ class ReviewScreen(KeyScreen):
             DiffValue(case.drawing, case.cursor, case.selections, is_active=state.in_diff)
         )
         self._pane.why.show(Caption(case.caption(), state.keys.name("more")))
+        if state.source:
+            self._source.show(state.source.passage)
         self._footer.show(state.notice or self._hints())
 
     def _arrange(self) -> None:
@@ -159,6 +163,7 @@ class ReviewScreen(KeyScreen):
         listing = self.state.listing
         self.set_class(self.state.is_zoomed, "zoomed")
         self.set_class(listing.is_overview, "overview")
+        self.set_class(self.state.source is not None and not listing.is_overview, "sourced")
         self.set_class(listing.lists_groups and not listing.is_overview, "groups")
         self.set_class(self.app.size.width >= WIDE and not listing.lists_groups, "wide")
         height = len(listing.entries) if listing.is_overview else None
@@ -205,7 +210,7 @@ class ReviewScreen(KeyScreen):
         return (self._pane.diff if self.state.in_diff else self._list).size.height
 
     def scroll_diff(self, direction: int) -> None:
-        self._pane.diff.scroll_by_third(direction)
+        (self._source if self.state.source else self._pane.diff).scroll_by_third(direction)
 
     def scroll_within_row(self, direction: int) -> bool:
         return self._pane.diff.scroll_within_row(direction)

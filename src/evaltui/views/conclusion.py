@@ -317,12 +317,15 @@ def _what_was_seen(conclusion: Conclusion, comparison: Comparison) -> str:
 
 def _bias(conclusion: Conclusion) -> Iterator[str]:
     bias, measure = conclusion.bias, conclusion.measure
-    if not (bias and measure and bias.without.measure):
+    if not (bias and measure):
+        return
+    if bias.without.measure is None:
+        yield "every label was taken from B's values, which favours B"
         return
     without = bias.without.measure.difference.value
     if gain := round(measure.difference.value - without, 3):
         yield (
-            f"{gain:+.3f} of the difference comes from labels corrected to B's values, in"
+            f"{gain:+.3f} of the difference comes from labels taken from B's values, in"
             f" {count(bias.cases, 'case')}; without them it is"
             f" {without:+.3f} ({bias.without.outcome.replace('_', ' ')})"
         )
@@ -519,10 +522,8 @@ def _one_run_caveats(summary: RunSummary, comparison: Comparison) -> Iterator[st
         yield f"the grader and the rules disagree on {count(disputed, 'case')}"
     if bias := summary.bias:
         cases = count(bias.cases, "case")
-        yield (
-            f"labels were corrected to this run's values in {cases};"
-            f" without that, {in_short(bias.without)}"
-        )
+        rest = f"; without them, {in_short(bias.without)}" if bias.without.score.cases else ""
+        yield f"labels were taken from this run's values in {cases}{rest}"
     for field in comparison.labels:
         if found := field.collapse:
             yield (

@@ -32,7 +32,6 @@ from evaltui.tui.state.background import Scheduler
 from evaltui.tui.state.live import LiveReview
 from evaltui.tui.state.replies import (
     Checklist,
-    Confirm,
     Handler,
     Item,
     Job,
@@ -45,7 +44,6 @@ from evaltui.tui.state.shown_case import ShownCase
 from evaltui.views.changes import FIRST_FILE, correction_preview, dropped, wrote
 from evaltui.views.diff.case_view import Baseline
 from evaltui.views.teaching import plan_line
-from evaltui.views.wording import wording_of
 
 _INLINE_LENGTH = 5_000
 _CASES_AT_ONCE = 5  # keys get their turn in between
@@ -95,17 +93,9 @@ class Corrector:
     def __init__(self, live: LiveReview, shown: ShownCase, drafts: Drafts) -> None:
         self._live, self._shown, self._drafts = live, shown, drafts
 
-    def take(self) -> Notice | Confirm:
-        """Expect the run's value. For a case with no truth, offer to take its whole output."""
-        detail = self._shown.view.detail
-        if detail.expected is not ABSENT:
-            return self._correct(detail, edits.take(self._trail()))
-        shows_a = self._shown.request.baseline is Baseline.EXPECTED_A
-        run, attempts = ("A", detail.a) if shows_a else (wording_of(detail.result).run_b, detail.b)
-        if not (values := [attempt.value for attempt in attempts if attempt.failure is None]):
-            raise InputError("this run has no output to take")
-        question = f"Make {run}'s whole output the ground truth of {detail.result.key}?"
-        return Confirm(question, lambda: self._correct(detail, _set_whole(values[0])))
+    def take(self) -> Notice:
+        """Expect the run's value."""
+        return self._correct(self._shown.view.detail, edits.take(self._trail()))
 
     def accept_also(self) -> Notice:
         """Accept the run's value beside the expected one."""
@@ -116,7 +106,7 @@ class Corrector:
         trail = self._trail()
         node = trail[-1]
         value = node.actual if node.expected is ABSENT else node.expected
-        if len(_typable(value)) > _INLINE_LENGTH:
+        if len(typable(value)) > _INLINE_LENGTH:
             editor = self._live.keys.name("edit_whole")
             raise InputError(f"too long for one line; {editor} opens your editor")
         if isinstance(value, str) and not HIDDEN.search(value):
@@ -124,7 +114,7 @@ class Corrector:
             return self._ask(question, lambda typed: edits.put(trail, json_text(typed)), value)
         question = f"Expected value of {label(node.shown_path)}, as JSON"
         return self._ask(
-            question, lambda typed: edits.put(trail, checked_json(typed)), _typable(value)
+            question, lambda typed: edits.put(trail, checked_json(typed)), typable(value)
         )
 
     def add(self) -> Prompt:
@@ -172,8 +162,6 @@ class Corrector:
     def _trail(self) -> list[Node]:
         """Return the nodes from the root to the field under the cursor."""
         view, node, key_of = self._shown.view, self._shown.row.node, self._live.keys.name
-        if view.detail.expected is ABSENT:
-            raise InputError(f"no truth yet: {key_of('take')} or {key_of('edit_whole')} starts it")
         if view.baseline is Baseline.A_B:
             raise InputError(f"press {key_of('baseline')} to show the expected value first")
         if node is None or view.root is None:
@@ -324,6 +312,6 @@ def _new_key(trail: list[Node], typed: str) -> Edit:
     return edits.add_key(trail, key, json_text(value))
 
 
-def _typable(value: Json) -> str:
+def typable(value: Json) -> str:
     """Return JSON in which every hidden character is an escape."""
     return HIDDEN.sub(lambda match: json.dumps(match[0])[1:-1], json_text(value))

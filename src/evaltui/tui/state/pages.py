@@ -2,27 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-import click
 from rich.cells import cell_len
 from rich.text import Text
 
-from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.labels import LabelField
 from evaltui.model.display import visible
 from evaltui.model.errors import InputError
-from evaltui.model.values import is_empty, to_plain
 from evaltui.reports import text
 from evaltui.reports.audit import call_lines
 from evaltui.reports.styled import heading, line, table_lines
 from evaltui.review.session import Review
-from evaltui.scoring.tree import Node
-from evaltui.sources import files
 from evaltui.storage.audit import read_calls
-from evaltui.teaching.documents import TEXT_SUFFIXES, best_match, find_document
 from evaltui.tui.state import captions
 from evaltui.tui.state.listing import Listing
 from evaltui.tui.state.live import LiveReview
-from evaltui.tui.state.replies import Job, Notice, Offer, Page
+from evaltui.tui.state.replies import Job, Offer, Page
 from evaltui.tui.state.shown_case import ShownCase, choice_line, question_on_screen
 from evaltui.tui.state.summary import Summary
 from evaltui.views.conclusion import ConclusionView
@@ -169,28 +163,3 @@ def audit_log(review: Review) -> Page:
     calls, warnings = read_calls(review.audit_path)
     lines = [*map(line, warnings), *call_lines(calls[::-1])]
     return Page(f"{review.audit_path}, newest first", lines)
-
-
-def source(review: Review, detail: CaseDetail, field: Node | None) -> Page | Notice:
-    """Return the case's document, open at the field's best match, or hand it to a viewer."""
-    records = [attempt.record for attempt in detail.b + detail.a]
-    path = find_document(review.workspace, detail.result.key, records)
-    if path.suffix.lower() not in TEXT_SUFFIXES:
-        click.launch(str(path.resolve()))
-        return Notice(f"Handed {path.name} to the system's viewer")
-    document = files.read_text(path).replace("\r\n", "\n").expandtabs(4)
-    values = (field.expected, field.actual) if field and field.children is None else ()
-    matches = (best_match(document, to_plain(value)) for value in values if not is_empty(value))
-    start, end = next(filter(None, matches), (0, 0))
-    title = files.shown(path) + ("" if end else "  (nothing like this value is in it)")
-    return Page(title, _highlighted(document, start, end), start=document.count("\n", 0, start))
-
-
-def _highlighted(document: str, start: int, end: int) -> list[Text]:
-    lines, offset = [], 0
-    for raw in document.split("\n"):
-        first, last = max(0, start - offset), max(0, end - offset)
-        match = (visible(raw[first:last]), "bold reverse yellow")
-        lines.append(Text.assemble(visible(raw[:first]), match, visible(raw[last:])))
-        offset += len(raw) + 1
-    return lines

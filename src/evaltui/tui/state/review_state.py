@@ -1,12 +1,16 @@
 """All that the review screen knows. Actions change it, and the screen draws it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from evaltui.comparison.results import CaseResult
 from evaltui.model.errors import InputError, describe
 from evaltui.model.own_json import encodable
+from evaltui.model.records import CaseKey
+from evaltui.model.values import ABSENT
 from evaltui.review.session import Review
+from evaltui.teaching.documents import TEXT_SUFFIXES, find_document
 from evaltui.tui.keymap import Keymap
 from evaltui.tui.state import captions, pages, search
 from evaltui.tui.state.background import Scheduler, TooEarly
@@ -28,6 +32,7 @@ from evaltui.tui.state.replies import (
 )
 from evaltui.tui.state.rows import ListRows
 from evaltui.tui.state.shown_case import ShownCase
+from evaltui.tui.state.source import ShownSource, Source, open_in_viewer
 from evaltui.tui.state.teaching import Teacher
 from evaltui.tui.state.triage import Triage
 
@@ -55,7 +60,7 @@ class ReviewState:
         self.live = LiveReview(loaded, scheduler, self._on_rescored)
         self.listing = Listing(self.live, view, scheduler, self._on_found)
         self.rows = ListRows(self.live, self.listing)
-        self.case = ShownCase(self.live, scheduler, display.redraw)
+        self.case = ShownCase(self.live, scheduler, self._on_drawn)
         self.drafts = Drafts()
         self.triage = Triage(self.live, self.listing, self.case)
         self.corrector = Corrector(self.live, self.case, self.drafts)
@@ -68,6 +73,8 @@ class ReviewState:
         self.in_diff = False
         self.is_zoomed = False
         self.notice: Notice | None = None
+        self.source: ShownSource | None = None  # while its pane is open
+        self.to_label: CaseKey | None = None  # the case for which the screen closed
         self._awaited: Job | None = None
         self._settled_version: int | None = None
         self._settled_selection: object = None
@@ -174,6 +181,50 @@ class ReviewState:
         if is_outdated:
             self._refresh_facts()
             self.case.read_advice()
+        self._follow_source()
+
+    def _on_drawn(self) -> None:
+        self._follow_source()
+        self.display.redraw()
+
+    def _follow_source(self) -> None:
+        if self.source and self.case.drawing:
+            workspace, detail, node = (
+                self.review.workspace,
+                self.case.view.detail,
+                self.case.row.node,
+            )
+            values = (node.actual, node.expected) if node else ()
+            read = partial(Source, workspace, detail)
+            self.source.follow(detail.result.key, read, values, self.keys.name("source"))
+        elif self.source:
+            self.source.clear()
+
+    def toggle_source(self) -> Notice | None:
+        """Open or close the source's pane. A source that is no text goes to the user's viewer."""
+        detail = self.case.view.detail
+        records = [attempt.record for attempt in detail.b + detail.a]
+        with suppress(InputError):  # the pane says so
+            path = find_document(self.review.workspace, detail.result.key, records)
+            if path.suffix.lower() not in TEXT_SUFFIXES:
+                return open_in_viewer(path)
+        self.source = None if self.source else ShownSource(self._scheduler, self.display.redraw)
+        return None
+
+    @property
+    def lacks_label(self) -> bool:
+        """Whether the case on show has no expected value, other than A's output as a stand-in."""
+        if self.listing.is_overview:
+            return False
+        detail, review = self.case.view.detail, self.review
+        key = detail.result.key
+        has_own = review.workspace.truth.has(key) or review.corrections.is_pending(key)
+        return detail.expected is ABSENT or (review.workspace.a_is_reference and not has_own)
+
+    def start_labelling(self) -> None:
+        """Close the screen, so that the labelling opens on this case."""
+        self.to_label = self.case.view.detail.result.key
+        self.display.quit()
 
     def _refresh_facts(self) -> None:
         self.listing.invalidate()
@@ -267,9 +318,11 @@ class ReviewState:
             self.in_diff = self.is_zoomed = True
 
     def back(self) -> None:
-        """Leave the diff, or else close the group, or else clear the filter."""
+        """Close the source, or leave the diff, or close the group, or else clear the filter."""
         listing = self.listing
-        if self.in_diff:
+        if self.source:
+            self.source = None
+        elif self.in_diff:
             self.focus_list()
         elif (listing.filter and not listing.entries) or (not listing.go_up() and listing.filter):
             listing.set_filter("")
