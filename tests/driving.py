@@ -47,7 +47,7 @@ class Driver:
 
     async def _settle(self):
         """Wait until no message is left, and any background work has ended or is blocked."""
-        while True:
+        while not self.app._exit:
             await self.pilot.pause(None if self.app.workers else 0)
             nodes = [self.app, *self.app.screen.walk_children(with_self=True)]
             if not any(node.message_queue_size or _needs_layout(node) for node in nodes):

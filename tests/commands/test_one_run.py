@@ -173,7 +173,7 @@ def test_corrections_rules_and_undo_take_one_run(project):
     assert wrong() == 2
     project.cli("correct-all", "b", "--path", "/language", "--take", "b", "--write")
     assert wrong() == 0
-    assert "without that, 8 of 12" in " ".join(report(project)["answer"]["caveats"])
+    assert "without them, 8 of 12" in " ".join(report(project)["answer"]["caveats"])
     project.cli("undo", "b")
     assert wrong() == 2
     assert "second run" in project.cli("suspects", "b", status=2).stderr

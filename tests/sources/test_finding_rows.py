@@ -337,4 +337,5 @@ def test_an_agents_conversation_is_its_output():
     path = SHARED / "data/published/airline_agent/gpt-4o-airline.json"
     report = compare(f"{path}#trial=0", f"{path}#trial=1").to_dict()
     assert "output=traj" in report["runs"]["b"]["format"]
+    assert "output=traj" in review_run(f"{path}#trial=1").to_dict()["runs"]["b"]["format"]
     assert {c["case"] for c in report["cases"] if c["status"] == "regressed"} == {"6", "11"}

@@ -63,7 +63,6 @@ def test_moving_and_showing(samples):
         ("S", "pass rate"),
         ("f", "/committee"),
         ("?", "real regression"),
-        ("o", "Northgate Children's Ethics Committee approved"),
         ("=", "the rules are unsure whether 1 case got worse"),
         ("I", "Raw reply  B"),
         ("L", "No judge"),

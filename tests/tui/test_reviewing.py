@@ -2,6 +2,7 @@ import json
 import shlex
 import sys
 
+import pytest
 from driving import drive
 from textual.events import Paste
 
@@ -89,15 +90,18 @@ def test_the_editor_keeps_a_broken_draft(folder, monkeypatch):
     assert truth_of(folder) == T | {"n": 7}
 
 
-def test_a_case_gets_its_first_truth_file(folder):
-    folder.truth({"c/other": 1}).run("a", {"c/x": T}).run("b", {"c/x": T | {"n": 2}})
+@pytest.mark.parametrize("truth", [{"c/other": 1}, {}])
+def test_correcting_a_case_with_no_truth_starts_its_labelling_and_adopts_nothing(folder, truth):
+    folder.truth(truth).run("a", {"c/x": T}).run("b", {"c/x": T | {"n": 2}})
+    states = []
 
     @drive(folder)
     async def _(screen):
-        await screen.press("a", "y", "w", "w")
-        assert "improved" in screen.cursor_row
+        states.append(screen.app.state)
+        await screen.type("a")
 
-    assert truth_of(folder) == T | {"n": 2}
+    assert str(states[0].to_label) == "c/x"
+    assert not states[0].review.corrections.pending()
 
 
 def test_pasted_lines_are_all_kept(folder):

@@ -82,18 +82,17 @@ def place_of(value: Json, document: str) -> Place | None:
         before = document[max(0, found.start() - 2) : found.start()]
         if not (_RUNS_ON.match(before[::-1]) or _RUNS_ON.match(document, found.end())):
             return Place(*found.span(), is_there=True)
-    return _respelled(value, document) or _most_like(" ".join(words), document)
-
-
-def _respelled(value: Json, document: str) -> Place | None:
-    """Ask the rules about the few words around each place that has the value's longest word."""
-    text = to_plain(value)
-    anchor = max(re.findall(r"\d+|[^\W\d_]+", text), key=len, default="")
-    if not anchor or len(text) > _SHORT_VALUE:
-        return None
-    schema, judge = CheckSchema("", lambda: [value], ()), LeafJudge()
+    anchor = max(re.findall(r"\d+|[^\W\d_]+", " ".join(words)), key=len, default="")
     anchor = anchor[-3:] if anchor.isdecimal() else anchor  # 1234 is in 1,234 only by its end
-    for found in islice(re.finditer(re.escape(anchor), document, re.IGNORECASE), _MOST_TRIED):
+    near = list(islice(re.finditer(re.escape(anchor), document, re.I), _MOST_TRIED * bool(anchor)))
+    nearest = Place(*near[0].span(), is_there=False) if near else None
+    return _respelled(value, document, near) or _most_like(" ".join(words), document) or nearest
+
+
+def _respelled(value: Json, document: str, anchors: list[re.Match[str]]) -> Place | None:
+    """Ask the rules about the few words around each place that has the value's longest word."""
+    text, schema, judge = to_plain(value), CheckSchema("", lambda: [value], ()), LeafJudge()
+    for found in anchors if len(text) <= _SHORT_VALUE else ():
         offset = max(0, found.start() - _SHORT_VALUE)
         near = _TOKEN.finditer(document, offset, found.end() + _SHORT_VALUE)
         spans = [token.span() for token in near]

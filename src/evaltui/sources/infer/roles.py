@@ -128,6 +128,8 @@ class RoleChooser:
         replies = self._replies()
         replies = [key for key in replies if key in self._other.samples] or replies
         changed = [key for key in replies if not self._is_same(key)]
+        if self._other is profile and best and "." in best[0]:  # one run shows no difference
+            changed = list(filter(self._is_chat, replies))
         if best and (not changed or ("." not in best[0] and self._has_truth)):
             return self._only(best)
         is_label = is_plainly_named and any(self._agreement(best[0], k) >= _OFTEN for k in changed)
@@ -293,7 +295,8 @@ class RoleChooser:
         """Return whether a key holds conversations, and these differ between the runs."""
         first = self._profile.samples[key][0]
         turns = first if type(first) is list else ()
-        return any(cell(turn, "role") == "assistant" for turn in turns) and not self._is_same(key)
+        has_reply = any(cell(turn, "role") == "assistant" for turn in turns)
+        return has_reply and (self._other is self._profile or not self._is_same(key))
 
     def _is_same(self, key: str) -> bool:
         return self._profile.is_same(key, self._other)
