@@ -82,13 +82,15 @@ def ranking() -> None:
 
 
 def many_runs() -> None:
-    """Measure the peak memory of 50 runs of 2,000 cases, each unlike the one before."""
+    """Measure the peak memory of 50 cached runs of 2,000 cases, each unlike the one before."""
     folders = {"invented": (workload(2_000, 1.0), "ab" * 25)}
     if _FINGREYLIT.is_dir():
         folders["FinGreyLit"] = _fingreylit(12), ("abcd" * 13)[:50]
     for name, (folder, runs) in folders.items():
+        _write_series(folder, runs[:5])  # which has every pair of neighbours
+        clocks(_HISTORY, folder)
         _write_series(folder, runs)
-        show(f"50 runs, {name}", f"{peak_memory(_HISTORY, folder):.0f} MB")
+        show(f"50 runs, {name}", f"{peak_memory(_HISTORY, folder, keeps_cache=True):.0f} MB")
 
 
 def _released_source() -> Path:

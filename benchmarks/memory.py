@@ -22,9 +22,10 @@ def megabytes(pid: int) -> float:
     return (int(own[1]) / 1024 if own else 0.0) + sum(megabytes(int(one)) for one in workers)
 
 
-def peak_memory(command: list[str], folder: Path) -> float:
+def peak_memory(command: list[str], folder: Path, *, keeps_cache: bool = False) -> float:
     """Return the command's peak in MB. It has a run of its own, since watching takes time."""
-    forget_cache()
+    if not keeps_cache:
+        forget_cache()
     peak = 0.0
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:

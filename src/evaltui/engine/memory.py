@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 from weakref import finalize
 
 from evaltui.comparison.cases import CaseDetail
-from evaltui.comparison.results import CaseResult, DecisionKey, FieldChange, FieldValues, Status
+from evaltui.comparison.results import (
+    CaseResult,
+    DecisionKey,
+    FieldChange,
+    FieldValues,
+    Fingerprint,
+    Status,
+)
 from evaltui.engine.cache import pack, unpack
 from evaltui.model.limits import MEGABYTE
 from evaltui.model.reasons import Verdict
@@ -108,6 +115,7 @@ def with_shared_parts(case: CaseResult, key: CaseKey) -> CaseResult:
         b=_shared_run(case.b),
         fields=tuple(map(_shared_field, case.fields)),
         shape=_shared(case.shape),
+        booleans=_shared(case.booleans),
         labels=_shared(case.labels),
         tags=_shared(case.tags),
     )
@@ -120,8 +128,10 @@ def _shared(value: Any) -> Any:
 
 
 def _shared_run(run: RunResult | None) -> RunResult | None:
-    if run is None or not (run.grades or run.usage):
-        return run
+    if run is None:
+        return None
+    if not (run.grades or run.usage):
+        return FLAWLESS if run == FLAWLESS else _shared(run)
     run = run._replace(
         scores=_shared(run.scores),
         grades=_shared(tuple(map(_shared, run.grades))),
@@ -139,26 +149,23 @@ def _shared_field(field: FieldChange) -> FieldChange:
         # Most fields are of this kind. Whatever shows one reads its case again.
         shared: FieldChange = _shared(field._replace(values=_LEFT_OUT[values.is_container]))
         return shared
-    values = values._replace(b=_same_text(values.b, values.a))
+    a, b = _shared(field.a), _shared(field.b)
+    # In a series, each step repeats the expected value, and its A is the B of the step before.
     return field._replace(
         key=intern(field.key),
         path=intern(field.path),
         actual_path=field.actual_path and intern(field.actual_path),
+        pattern=intern(field.pattern),
+        cause_pattern=intern(field.cause_pattern),
+        a=a,
+        b=b,
+        reasons=b.reasons if b.reasons == field.reasons else field.reasons,
         threshold=_shared(field.threshold),
-        values=values,
-        decision_key=field.decision_key and _shared_decision_key(field.decision_key, values),
+        values=FieldValues(*map(_shared_text, values)),
+        fingerprint=field.fingerprint and _shared(Fingerprint(*map(_shared, field.fingerprint))),
+        decision_key=field.decision_key and DecisionKey(*map(_shared_text, field.decision_key)),
     )
 
 
-def _shared_decision_key(decision_key: DecisionKey, values: FieldValues) -> DecisionKey:
-    path = intern(decision_key.path)
-    return decision_key._replace(
-        path=path,
-        place=_same_text(decision_key.place, path),
-        expected_value=_same_text(decision_key.expected_value, values.expected),
-        actual_value=_same_text(decision_key.actual_value, values.b),
-    )
-
-
-def _same_text(value: Json, kept: Json) -> Json:
-    return kept if type(value) is str and value == kept else value
+def _shared_text(value: Json) -> Json:
+    return _shared(value) if type(value) is str else value
