@@ -54,7 +54,7 @@ class Driver:
                 return
 
     async def until(self, condition):
-        for _ in range(3_000):
+        for _ in range(1_000):
             await self._settle()
             if condition():
                 return

@@ -48,7 +48,7 @@ def test_moving_and_showing(samples):
         await screen.press("/", *"path:trial", "enter")
         assert "trial_id: digits" in screen.cursor_row
         assert "ethics" not in screen.text
-        await screen.press("escape", "]", "]", "]")
+        await screen.press("escape", "]", "]")
         assert '"NCT09884491", runs say "NCT09884419"' in screen.cursor_row
         assert "the source has only the runs' value" in screen.text
 
@@ -62,7 +62,7 @@ def test_moving_and_showing(samples):
         ("p", "Prompt diff"),
         ("S", "pass rate"),
         ("f", "/committee"),
-        ("?", "real regression"),
+        ("?", "waive: the output is wrong, and you ship anyway"),
         ("=", "the rules are unsure whether 1 case got worse"),
         ("I", "Raw reply  B"),
         ("L", "No judge"),
@@ -84,7 +84,7 @@ def test_the_mouse(samples):
         await screen.sees("expected: ethics/ms-003")
         await screen.pilot.click("#diff", offset=(5, 1))
         await screen.sees("/has_approval  exact")
-        await screen.pilot.click("#tabs", offset=(21, 0))
+        await screen.pilot.click("#tabs", offset=(28, 0))
         await screen.sees("[causes]")
 
 
@@ -182,3 +182,16 @@ def test_a_diff_that_was_hidden_comes_back_scrolled_as_it_first_was(folder):
         assert '"k20"' in first and '"k0"' not in first
         await screen.press("[", "]")
         assert screen.text == first
+
+
+def test_empty_tabs_are_hidden_and_one_list_has_a_filter(folder):
+    truth = {"c/x": 1, "c/y": 1, "c/z": 1}
+    folder.truth(truth).run("a", truth | {"c/z": 5}).run("b", truth | {"c/x": 2, "c/z": 6})
+
+    @drive(folder)
+    async def _(screen):
+        assert screen.tabs.startswith("─ overview [cases: moved] causes ─")
+        await screen.press("F", "F", "G")
+        assert "[cases: all]" in screen.tabs and " y" in screen.cursor_row
+        await screen.press("]", "F")
+        assert "[cases: all]" in screen.tabs

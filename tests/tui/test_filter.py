@@ -74,7 +74,7 @@ def test_a_filtered_cause_decides_only_the_cases_on_show(folder):
     @drive(write_catalogue(folder))
     async def _(screen):
         await screen.press("/", *"otters", "enter")
-        assert ("[all]" in screen.tabs, "b07" in screen.cursor_row) == (True, True)
-        await screen.press("[", "[", "[", "[")
+        assert ("[cases: all]" in screen.tabs, "b07" in screen.cursor_row) == (True, True)
+        await screen.press("]")
         await screen.press("x", "y")
         assert "reviewed 1/21" in screen.lines[0]

@@ -51,7 +51,7 @@ def test_a_remapped_key_works_and_shows_everywhere(samples):
 
     @drive(samples)
     async def _(screen):
-        assert screen.lines[-1].startswith(" , real  ö noise  a fix truth")
+        assert screen.lines[-1].startswith(" , real  ö noise  a fix label")
         await screen.press("r", "i", "x")
         assert "reviewed 0/6" in screen.lines[0]
         await screen.press(",", "f2", "ö")
@@ -61,7 +61,7 @@ def test_a_remapped_key_works_and_shows_everywhere(samples):
         await screen.press("W")
         assert " W write " in screen.lines[-1]
         await screen.press("escape", "?")
-        assert ", f2" in screen.text
+        assert ",       real: the output is wrong" in screen.text
 
 
 def test_the_palette_runs_an_action_by_its_name(samples):

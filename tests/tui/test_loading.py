@@ -89,7 +89,7 @@ def test_a_case_is_decided_before_the_rest_is_in_and_no_row_moves(forty, rest):
 def test_with_no_key_pressed_it_ends_on_the_usual_view(forty, rest):
     @while_loading(forty)
     async def _(screen):
-        assert "[moved]" in screen.tabs
+        assert "[cases: moved]" in screen.tabs
         await finish(screen, rest)
         assert "[overview]" in screen.tabs and "/n" in screen.cursor_row
 

@@ -29,7 +29,7 @@ def test_no_view_or_page_speaks_of_two_runs(folder, write, size):
     @drive_alone(write(folder), size)
     async def _(screen):
         pages = [key for page in "fIp=?m" for key in (page, "escape")]
-        for key in ["enter", "]", *pages, "b", "G", "k", "]", "enter", "]", "]", "]", "G", "S"]:
+        for key in ["enter", "]", *pages, "b", "G", "k", "]", "enter", "F", "F", "F", "G", "S"]:
             await screen.press(key)
             assert not TWO_RUN_WORDS.findall(screen.text), screen.text
         await screen.sees("Wilson")

@@ -93,7 +93,7 @@ def test_caveats_with_no_room_have_a_key(samples):
     async def _(screen):
         assert "Still, something broke in 4 cases" in screen.lines[1]
         assert screen.lines[1].endswith("= 2 caveats ")
-        assert "[moved]" in screen.lines[2]
+        assert "[cases: moved]" in screen.lines[2]
 
 
 def test_a_case_under_a_cause_has_the_status_of_that_field(folder):

@@ -125,9 +125,9 @@ def test_a_key_decides_only_what_the_reviewer_is_looking_at(folder):
 
     @drive(folder, (160, 45))
     async def _(screen):
-        await screen.press("]", "]", "]", "i")
+        await screen.press("]", "]", "i")
         assert "a suspect is corrected, not decided" in screen.text
-        await screen.press("[", "[", "r", "y", "[", "i")
+        await screen.press("[", "r", "y", "[", "i")
         assert "a field marked earlier keeps it real" in screen.text
         await screen.press("/", *"nothing", "enter", "k", "g", "r")
         assert "no case is selected" in screen.text

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from evaltui.reports.styled import line
+from evaltui.reports.styled import heading, line
 from evaltui.sources.config import KeySetting
 from evaltui.tui.keymap import Keymap, Keys, Scope
 from evaltui.tui.state import pages
+from evaltui.tui.state.glossary import glossary
 from evaltui.tui.state.modes import mode_of
 from evaltui.tui.state.replies import Menu, Option, Page, Reply
 from evaltui.tui.state.review_state import ReviewState
@@ -78,23 +79,26 @@ def label_help(keys: Keymap) -> Page:
 
 
 def _help(state: ReviewState) -> Page:
-    lines: list[Text] = []
-    for title, group in _GROUPS.items():
-        if not (actions := _offered(group, state)):
-            continue
-        lines.append(line((title, "bold")))
-        for action in actions:
-            keys = (f"  {' '.join(state.keys.keys(action.name)):<13} ", "cyan")
-            lines.append(line(keys, f"{action.description:<45} ", (action.name, "dim")))
-        lines.append(Text())
-    mode = mode_of(state.review.workspace)
-    signs = "! wrong   ? unsure   . noise   - missing   + extra   ~ not scored"
+    """Start with the keys that matter where the cursor is, and end with all of them."""
+    keys, listing = state.keys, state.listing
+    first = _OVERVIEW_KEYS if listing.is_overview else _CASE_KEYS
+    if listing.current and listing.current.cause and not (listing.current.key or state.in_diff):
+        first = _CAUSE_KEYS
+    lines = [line(("The keys that matter here", "bold"))]
     lines += [
-        line(("Signs", "bold")),
-        line(f"  {signs}{mode.more_signs}"),
-        line(f"  {mode.note_on_signs}* after a case: a pending correction."),
+        line((f"  {key:<7} ", "cyan"), text) for key, text in keys.hints(footer(first, state))
     ]
-    return Page("Keys, and their names for [keys] in evaltui.toml", lines)
+    for title, meanings in glossary(state.review.workspace).items():
+        lines += heading(title)
+        lines += [line((f"  {word:<10} ", "cyan"), text) for word, text in meanings.items()]
+    lines += heading("All keys, each with its name for [keys] in evaltui.toml")
+    for title, group in _GROUPS.items():
+        actions = _offered(group, state)
+        lines += heading(title) if actions else ()
+        for action in actions:
+            own = (f"  {' '.join(keys.keys(action.name)):<13} ", "cyan")
+            lines.append(line(own, f"{action.description:<45} ", (action.name, "dim")))
+    return Page("Help", lines)
 
 
 def _palette(state: ReviewState) -> Menu:
@@ -112,9 +116,9 @@ _SCREENS = _HISTORY_TOO | _LABEL_TOO
 # fmt: off
 _GROUPS = {
     "Decide (on a cause: all its fields)": (
-        Action("real", "r", "mark as a real regression", lambda s: s.triage.decide("real")),
-        Action("noise", "i", "mark as noise", lambda s: s.triage.decide("noise")),
-        Action("waive", "x", "mark as waived", lambda s: s.triage.decide("waived")),
+        Action("real", "r", "real: wrong, and not to ship", lambda s: s.triage.decide("real")),
+        Action("noise", "i", "noise: right, in other words", lambda s: s.triage.decide("noise")),
+        Action("waive", "x", "waive: wrong, but ship anyway", lambda s: s.triage.decide("waived")),
         Action("accept", "X", "accept B: waive all that is left to review",
                _of_whole(lambda s: s.triage.accept()), _PAGES_TOO),
         Action("skip", "s", "skip to the next undecided case", lambda s: s.triage.skip()),
@@ -161,9 +165,11 @@ _GROUPS = {
         Action("next_group", "}", "next check or kind of cause", lambda s: s.listing.jump_group(1)),
         Action("previous_group", "{", "previous check or kind of cause",
                lambda s: s.listing.jump_group(-1)),
-        Action("next_view", "]", "next view", lambda s: s.step_view(1), _SCREENS),
-        Action("previous_view", "[", "previous view", lambda s: s.step_view(-1), _SCREENS),
-        Action("filter", "/", "filter the list", lambda s: s.ask_filter()),
+        Action("next_view", "]", "next tab", lambda s: s.step_view(1), _SCREENS),
+        Action("previous_view", "[", "previous tab", lambda s: s.step_view(-1), _SCREENS),
+        Action("list_filter", "F", "list only the failing cases, or all",
+               lambda s: s.set_view(s.listing.next_case_view())),
+        Action("filter", "/", "search the list", lambda s: s.ask_filter()),
         Action("open", "enter", "open a field, cause or dispute; zoom a case", lambda s: s.open()),
         Action("back", "escape", "back, close, or clear the filter", lambda s: s.back(), _ALL),
     ),
@@ -214,31 +220,54 @@ _GROUPS = {
     ),
 }
 
+_OVERVIEW_KEYS = {
+    "down up": "move", "open": "see why this row moved, and in which cases",
+    "next_view previous_view": "the next tab, and the one before",
+    "answer": "the whole answer, and what keeps the gate from passing",
+    "filter": "search the cases", "runs": "the model, the prompt, and any warnings",
+    "statistics": "intervals and tests", "accept": "ship B as it is: waive all that is left",
+    "undo": "undo", "quit": "quit; every decision is saved already",
+}
+_CASE_KEYS = {
+    "down up": "the next case, and the one before", "next_field": "the next field that differs",
+    "real": "real: the output is wrong, and must not ship",
+    "noise": "noise: the output is right, only written another way",
+    "waive": "waive: the output is wrong, and you ship anyway",
+    "take": "the label is wrong: take the output's value as the truth",
+    "write": "write your corrections to the truth", "source": "show the source document",
+    "list_filter": "list only the failing cases, or all", "undo": "undo",
+}
+_CAUSE_KEYS = {
+    "down up": "the next cause, and the one before", "open": "list its cases",
+    "real": "real: these outputs are wrong, and must not ship",
+    "noise": "noise: they are right, only written another way",
+    "waive": "waive: they are wrong, and you ship anyway",
+    "take": "the labels are wrong: take the outputs' values as the truth",
+    "rule": "teach evaltui to accept this kind of difference",
+    "accept": "ship B as it is: waive all that is left", "back": "back", "undo": "undo",
+}
+
 # Footers: actions with their labels. Where room is short, they go from the last but one backwards.
 _DECIDING = {"real": "real", "noise": "noise", "waive": "waive"}
 CASE_FOOTER = _DECIDING | {
-    "take": "fix truth", "evidence": "evidence", "next_view": "view", "edit": "edit",
-    "rule": "rule", "accept": "accept rest",
-    "undo": "undo", "next_field": "next field", "baseline": "baseline", "filter": "filter",
-    "normalized": "normalized",
-    "fold": "fold", "statistics": "statistics", "runs": "runs, prompts", "quit": "quit",
-    "palette": "actions", "help": "help",
+    "take": "fix label", "source": "source", "next_view": "tab", "list_filter": "more cases",
+    "edit": "edit label", "accept": "waive the rest", "undo": "undo", "next_field": "next field",
+    "evidence": "input, reply", "filter": "search", "quit": "quit", "help": "help",
 }
 CAUSE_FOOTER = _DECIDING | {
-    "open": "its cases", "rule": "rule", "accept": "accept rest", "take": "fix all", "back": "back",
-    "next_view": "view",
-    "previous_group next_group": "next kind", "undo": "undo", "filter": "filter", "help": "help",
+    "open": "its cases", "accept": "waive the rest", "take": "fix labels", "back": "back",
+    "next_view": "tab", "rule": "make a rule", "undo": "undo", "filter": "search", "help": "help",
 }
 SUSPECT_FOOTER = {
-    "take": "fix all", "open": "its cases", "rule": "rule", "source": "source",
-    "next_view": "view", "undo": "undo", "filter": "filter", "help": "help",
+    "take": "fix labels", "open": "its cases", "source": "source", "next_view": "tab",
+    "rule": "make a rule", "undo": "undo", "filter": "search", "help": "help",
 }
 DISPUTE_FOOTER = {
-    "open": "its cases", "evidence": "evidence", "next_view": "view", "filter": "filter",
+    "open": "its cases", "evidence": "input, reply", "next_view": "tab", "filter": "search",
     "help": "help",
 }
 OVERVIEW_FOOTER = {
-    "open": "open", "next_view": "cases", "accept": "accept B", "filter": "search",
+    "open": "why", "next_view": "cases", "accept": "accept B", "filter": "search",
     "statistics": "statistics",
     "quit": "quit", "answer": "answer", "runs": "runs, prompts", "help": "help",
 }
@@ -258,7 +287,7 @@ HISTORY_FOOTERS = {
         "compare": "open", "previous_view next_view": "filter", "one_case": "find a case",
         "back": "runs", "quit": "quit",
     },
-    "case": {"down up": "field", "take": "fix truth", "undo": "undo", "back": "back"},
+    "case": {"down up": "field", "take": "fix label", "undo": "undo", "back": "back"},
 }
 # fmt: on
 

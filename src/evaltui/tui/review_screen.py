@@ -59,7 +59,7 @@ class ReviewScreen(KeyScreen):
         self._conclusion = ConclusionBar()
         self._notes = NotesBar(None, "notes")
         self._table_height: int | None = None
-        self._tabs = Tabs(TabsValue(list(self.state.listing.views), view), "tabs")
+        self._tabs = Tabs(TabsValue([], ""), "tabs")
         self._list = CaseList(self.state.rows.draw, "cases")
         self._pane = CasePane("case")
         self._source = SourcePane()
@@ -108,7 +108,10 @@ class ReviewScreen(KeyScreen):
 
     def on_tabs_chosen(self, event: Tabs.Chosen) -> None:
         self._app.drop_keys()
-        self.state.run(lambda: self.state.set_view(event.view))
+        listing = self.state.listing
+        view = listing.tabs.get(event.view, listing.view)
+        is_again = view == listing.view and not listing.lists_groups
+        self.state.run(lambda: self.state.set_view(listing.next_case_view() if is_again else view))
 
     async def press(self, key: str) -> bool:
         if not await super().press(key):
@@ -131,9 +134,9 @@ class ReviewScreen(KeyScreen):
         self._header.show(captions.headline(state.live, with_counts=not listing.is_overview))
         self._show_conclusion()
         inside = listing.behind.name if listing.behind else ""
-        self._tabs.show(
-            TabsValue(list(listing.views), listing.view, listing.filter, state.facts, inside)
-        )
+        tabs = listing.tabs
+        current = next(name for name, view in tabs.items() if view == listing.view)
+        self._tabs.show(TabsValue(list(tabs), current, listing.filter, state.facts, inside))
         if listing.is_overview and not state.review.is_loading:
             row, workspace = entry.row if entry else None, state.review.workspace
             marks = listing.marks_of(listing.summary.causes_behind(row))

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import chain, dropwhile
 
 from evaltui.comparison.causes import Cause
-from evaltui.comparison.results import CaseResult, FieldChange
+from evaltui.comparison.results import CaseResult, FieldChange, Status
 from evaltui.comparison.runs import Comparison
 from evaltui.model.errors import InputError, describe
 from evaltui.model.records import CaseKey
@@ -114,6 +114,9 @@ class Listing(_EntryCursor):
         super().__init__()
         self._live, self._scheduler, self._on_found = live, scheduler, on_found
         self.view, self.views = view, mode_of(live.review.workspace).views
+        self._case_views = [name for name, one in self.views.items() if one.cases]
+        self._case_view = view if view in self._case_views else self._case_views[0]
+        self._has_suspects: tuple[object, bool] = (None, False)  # after the summary that it is of
         self.behind: OverviewRow | None = None  # the row of the overview whose causes are listed
         self.filter = ""
         self.shows_chance = False  # the line for what moved as in a rerun is open
@@ -164,9 +167,35 @@ class Listing(_EntryCursor):
     def _is_narrow(self) -> bool:
         return self.width < WIDE if self.lists_groups else not _NARROW <= self.width < WIDE
 
+    @property
+    def tabs(self) -> dict[str, str]:
+        """The views that have a tab, by its name. One with nothing in it has none."""
+        summary, comparison = self._live.summary, self._live.review.comparison
+        if self._has_suspects[0] is not summary:
+            fields = (field for case in comparison.cases.values() for field in case.fields)
+            self._has_suspects = summary, any(field.is_suspect for field in fields)
+        has_entries = {
+            "causes": any(status is not Status.SAME for status in comparison.counts),
+            "disputes": bool(summary.disputes),
+            "suspects": self._has_suspects[1],
+        }
+        found = {}
+        for name, view in self.views.items():
+            if view.cases:
+                found[f"cases: {self._case_view}"] = self._case_view
+            elif has_entries.get(name, True) or name == self.view:
+                found[view.tab or name] = name
+        return found
+
+    def next_case_view(self) -> str:
+        """Return the next filter of the cases or, from another tab, the one that is set."""
+        views = self._case_views
+        return views[(views.index(self._case_view) + (self.view in views)) % len(views)]
+
     def set_view(self, view: str, behind: OverviewRow | None = None) -> None:
         """List a view or, with `behind`, the causes of one row of the overview."""
         self.view, self.behind = view, behind
+        self._case_view = view if view in self._case_views else self._case_view
         self.rebuild()
 
     def set_filter(self, text: str) -> None:

@@ -12,10 +12,11 @@ _FEW_CASES = 10
 
 
 class ListView(NamedTuple):
-    """One tab of the list."""
+    """One list. Those of cases share a tab, and differ as its filter does."""
 
     cases: Callable[[CheckResult], list[CaseResult]] | None  # None: it lists groups
     when_empty: str
+    tab: str = ""  # its name on the screen, if that is not the view's own
 
 
 class Mode(NamedTuple):
@@ -25,8 +26,6 @@ class Mode(NamedTuple):
     lacks_actions: tuple[str, ...]
     descriptions: Mapping[str, str]
     footer_labels: Mapping[str, str]
-    more_signs: str
-    note_on_signs: str
 
 
 def _failing(check: CheckResult) -> list[CaseResult]:
@@ -38,16 +37,18 @@ _TWO_RUNS = Mode(
         "overview": ListView(None, "No cause is behind this."),
         "moved": ListView(lambda check: check.moved, "Nothing moved."),
         "causes": ListView(None, "Nothing moved."),
-        "disputes": ListView(None, "The harness's grades and the rules disagree on no case."),
-        "suspects": ListView(None, "There is no field on which both runs agree against the truth."),
+        "disputes": ListView(
+            None, "The grader and evaltui disagree on no case.", "grader disagrees"
+        ),
+        "suspects": ListView(
+            None, "Nowhere do both runs agree against the truth.", "suspect labels"
+        ),
         "failing": ListView(_failing, "No case fails in B."),
         "all": ListView(lambda check: check.moved_then_same, "There is no case."),
     },
     lacks_actions=(),
     descriptions={},
     footer_labels={},
-    more_signs="   ✓ fixed",
-    note_on_signs="A faint sign is the same in both runs. ",
 )
 _ONE_RUN = Mode(
     # There are no suspects, which take two runs that agree.
@@ -59,11 +60,9 @@ _ONE_RUN = Mode(
         "failing": ListView(_failing, "No case fails."),
         "all": _TWO_RUNS.views["all"],
     },
-    lacks_actions=("accept", "baseline", "compare", "pick", "one_case"),
-    descriptions={"real": "mark as a real error", "runs": "the run, its truth, and warnings"},
+    lacks_actions=("accept", "baseline", "compare", "pick", "sort", "one_case", "pick_a", "pick_b"),
+    descriptions={"runs": "the run, its truth, and warnings"},
     footer_labels={"runs": "run"},
-    more_signs="",
-    note_on_signs="",
 )
 
 

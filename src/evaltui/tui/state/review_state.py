@@ -287,7 +287,7 @@ class ReviewState:
 
     def step_view(self, step: int) -> None:
         """Open the next tab, or for -1 the previous one."""
-        names = list(self.listing.views)
+        names = list(self.listing.tabs.values())
         self.set_view(names[(names.index(self.listing.view) + step) % len(names)])
 
     def ask_filter(self) -> Prompt:
