@@ -62,7 +62,7 @@ def test_a_correction_reaches_the_disk_only_from_the_preview(three):
         (["repeat"], "this run has one attempt at this case"),
         (["baseline", "baseline", "edit"], "press b to show the expected value first"),
         (["to_diff", "top", "baseline", "baseline", "take"], "press b to show"),
-        (["previous_view", "real"], "no case is selected"),
+        (["previous_view", "real"], "only a cause or a case is decided"),
     ],
 )
 def test_an_action_that_cannot_run_says_why(three, actions, why):

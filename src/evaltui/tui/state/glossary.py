@@ -38,8 +38,8 @@ _DECISIONS = {
     " lets it through.",
 }
 _WORDS = {
-    "F1": "how much of the expected value an output has, from 0 to 1. A field that is nearly right"
-    " earns a part, and missing or extra fields cost. A run's F1 is the mean of its cases.",
+    "F1": "how much of the expected value an output has, from 0 to 1. What is nearly right earns"
+    " a part, and missing or extra fields cost. The run's F1 is the mean of its cases.",
     "label": "an expected value, in the ground truth",
     "cause": "one kind of difference in one field, over all cases",
     "gate": "`evaltui gate`, which fails CI while a blocking case is undecided or real",
