@@ -159,7 +159,7 @@ def test_an_installed_one_counts_only_where_it_is_named(folder, monkeypatch):
 
 def test_without_the_extra_math_gives_the_install_command(monkeypatch):
     monkeypatch.setattr(server, "find_spec", lambda _: None)
-    with pytest.raises(evaltui.InputError, match=r"pip install 'evaltui\[math\]'"):
+    with pytest.raises(evaltui.InputError, match=r"pip install '\.\[math\]'"):
         server.find("math", {})
 
 

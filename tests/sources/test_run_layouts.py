@@ -296,5 +296,5 @@ def test_a_damaged_file_or_a_missing_extra_is_named(folder, monkeypatch, name):
         folder.compare()
     for module in ("pyarrow", "python_calamine"):
         monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match=r"pip install 'evaltui\[sheets\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[sheets\]'"):
         folder.compare()

@@ -30,7 +30,7 @@ def find(name: str, from_plugins: dict[str, Comparator]) -> Comparator:
         return from_plugins[name]
     if name == _MATH:
         if find_spec("math_verify") is None:
-            remedy = "Install it with: pip install 'evaltui[math]'"
+            remedy = "In a checkout of evaltui, run: pip install '.[math]'"
             raise InputError("the comparator 'math' is not installed", remedy)
         from evaltui.comparators.mathematics import compare_math
 

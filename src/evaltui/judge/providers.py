@@ -242,7 +242,7 @@ class Provider:
         if find_spec(self._sdk) is None:
             raise InputError(
                 f"the {self._sdk} SDK is not installed",
-                "Install its extra with: pip install 'evaltui[judge]'",
+                "In a checkout of evaltui, run: pip install '.[judge]'",
             )
         self.credentials.check()
 

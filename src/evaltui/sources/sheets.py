@@ -358,7 +358,8 @@ def _import_reader(module: str, what: str, path: Path) -> Any:
     except ImportError:
         raise InputError(
             f"reading {what} needs the extra `sheets`",
-            "Install it with: pip install 'evaltui[sheets]'\nOr save the file as CSV or JSONL.",
+            "In a checkout of evaltui, run: pip install '.[sheets]'\n"
+            "Or save the file as CSV or JSONL.",
             str(path),
         ) from None
 
