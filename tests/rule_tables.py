@@ -9,12 +9,12 @@ from evaltui.model.reasons import NOISE, UNSURE, WRONG, Trait
 from evaltui.rules.built_in import BUILT_IN
 
 PAGE = Path(__file__).parents[1] / "docs/verdicts.md"
+_MOST_WORDS = 12  # an example that is longer says less than the rule's own sentence
 _TRAITS = {
-    Trait.OFF_IF_STRICT: "Off in strict fields.",
-    Trait.OFF_IF_DECLARED_STRICT: "Off where the config says `strict`.",
-    Trait.SAFE_IN_CODE: "Noise in code too.",
-    Trait.OTHER_FORM: "`O` offers to allow it.",
-    Trait.NEEDS_THRESHOLD: "Needs the threshold.",
+    Trait.OFF_IF_STRICT: "These are off in `strict` fields",
+    Trait.OFF_IF_DECLARED_STRICT: "These are off where the config itself says `strict`",
+    Trait.SAFE_IN_CODE: "These are noise in code too",
+    Trait.NEEDS_THRESHOLD: "These are `wrong` below the [threshold](scoring.md#scores)",
 }
 
 
@@ -34,25 +34,31 @@ def _pair(example):
         text += f" in `{example.field}`"
     for name, value in example.settings.items():
         text += f" with `{name} = {json.dumps(value)}`"
-    if example.covered_by:
-        text += f" (also by `{example.covered_by}`)"
     return text
 
 
 def _row(rule):
-    notes = [note for trait, note in _TRAITS.items() if rule.reason.has(trait)]
-    cells = [f"`{rule.name}`", " ".join([rule.why, *notes]), "<br>".join(map(_pair, rule.examples))]
-    if rule.verdict is NOISE:
-        cells.append("<br>".join(map(_pair, rule.keeps_apart)))
-    return f"| {' | '.join(cells)} |\n"
+    short = (pair for pair in map(_pair, rule.examples[:1]) if len(pair.split()) <= _MOST_WORDS)
+    words = next(short, rule.why)
+    if rule.verdict is UNSURE and words != rule.why:  # an example does not show what is in doubt
+        words += f": {rule.why}"
+    return f"| `{rule.name}` | {words} |\n"
+
+
+def _table(verdict):
+    rules = [rule for rule in BUILT_IN.rules if rule.verdict is verdict]
+    text = "\n| Reason | Example or meaning |\n|---|---|\n" + "".join(map(_row, rules))
+    for trait, words in _TRAITS.items():
+        if names := [f"`{rule.name}`" for rule in rules if rule.reason.has(trait)]:
+            text += f"\n{words}: {', '.join(names)}.\n"
+    return text + "\n"
 
 
 def with_current_tables(page):
-    """Each table follows a line such as <!-- noise rules -->. Its two head lines stay."""
+    """Each table lies between a line such as <!-- noise rules --> and <!-- end -->."""
     for verdict in (NOISE, UNSURE, WRONG):
-        rows = "".join(_row(rule) for rule in BUILT_IN.rules if rule.verdict is verdict)
-        table = re.search(rf"<!-- {verdict} rules.*-->\n\n.*\n.*\n((?:\|.*\n)*)", page)
-        page = page[: table.start(1)] + rows + page[table.end(1) :]
+        table = re.search(rf"(?s)<!-- {verdict} rules.*?-->\n(.*?)<!-- end -->", page)
+        page = page[: table.start(1)] + _table(verdict) + page[table.end(1) :]
     return page
 
 

@@ -171,7 +171,7 @@ def test_history_takes_plugins(folder):
 
 
 def test_the_manuals_example_compares_sql_by_running_it(folder):
-    page = (ROOT / "docs/comparators.md").read_text().partition("## An example")[2]
+    page = (ROOT / "docs/extending.md").read_text().partition("## Comparators")[2]
     code, config = (re.search(rf"(?s)```{kind}\n(.*?)```", page)[1] for kind in ("python", "toml"))
     folder.write("evaltui.toml", config)
     plugin = folder.write("sql.py", code)

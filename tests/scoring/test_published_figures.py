@@ -12,7 +12,7 @@ from verdicts import count_verdicts
 
 def test_the_unseen_batches():
     old, new = (count_verdicts(ROOT / f"benchmarks/pairs/batch{n}.jsonl") for n in (9, 10))
-    manual = (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")
+    manual = (ROOT / "benchmarks/README.md").read_text(encoding="utf-8")
     assert (old.total(), new.total(), old["real", "noise"]) == (260, 200, 0)
     for title, call in (
         ("Real errors called noise", ("real", "noise")),
@@ -38,7 +38,7 @@ def test_answers(name):
         f"{calls['noise', 'real']} of {labels.count('noise')}",
         f"{calls['real', 'unsure'] + calls['noise', 'unsure']} of {len(labels)}",
     ]
-    manual = (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")
+    manual = (ROOT / "benchmarks/README.md").read_text(encoding="utf-8")
     assert f"| `{name}` | {' | '.join(cells)} |" in manual
 
 

@@ -1,6 +1,6 @@
 """Tells which moves are beyond chance, by how much the baseline's own runs differ.
 
-A regression is put down to chance only on that evidence. docs/chance.md has the rules.
+A regression is put down to chance only on that evidence. docs/statistics.md has the rules.
 """
 
 from collections import Counter, defaultdict

@@ -1,6 +1,6 @@
 """How the harness's grades move a case's status, and where they disagree with the rules.
 
-docs/grades.md has the table.
+docs/scoring.md has the rules.
 """
 
 from collections import Counter, defaultdict

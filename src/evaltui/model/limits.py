@@ -1,4 +1,4 @@
-"""Input past these sizes is refused. docs/performance.md states them."""
+"""Input past these sizes is refused. docs/configuration.md states them."""
 
 from evaltui.model.values import CONTAINERS, Json
 

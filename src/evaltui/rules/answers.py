@@ -16,7 +16,7 @@ from evaltui.rules.stages import Mention
 FINAL_ANSWER = Rule(
     "final answer",
     NOISE,
-    "A reply or an expected worked solution [states its answer](answers.md). The rest is working.",
+    "A reply or an expected worked solution states its answer. The rest is working.",
     traits=[Trait.PROSE],
     examples=[
         Example("12", "Three fours make \\boxed{12}.", None),

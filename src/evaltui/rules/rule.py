@@ -158,7 +158,7 @@ class Rule:
     """A noise rule, a doubt (`unsure`) or a guard (`wrong`).
 
     Each of its `examples` gets its verdict and reason, and none that it `keeps_apart` is noise.
-    They are its tests and, with `why`, its row in docs/verdicts.md.
+    They are its tests. The first one and `why` make its row in docs/verdicts.md.
 
     A rule has no steps where only the scorer can see the difference, as with an unpaired item.
     """

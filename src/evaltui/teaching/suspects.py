@@ -118,7 +118,11 @@ class Evidence(NamedTuple):
         return sum(passage.holds is holds for passage in self.passages.values())
 
     def weight(self, cases: int) -> float:
-        """Return the sum that ranks a group of so many cases. docs/teaching.md lists its terms."""
+        """Return the sum that ranks a group of so many cases. It is no probability.
+
+        Each run besides A and B counts 1, for the label or against it. The source, and a rare
+        spelling, count 3. Runs that gave nothing take 1 off, and each doubling of size adds a half.
+        """
         further_runs = (self.votes.agreeing - self.votes.with_truth) / self.fields - 2
         source = (self.sources_with(Holds.RUNS) - self.sources_with(Holds.TRUTH)) / cases
         return (

@@ -8,7 +8,7 @@ _LANGUAGES = {"same": [["swe", "Swedish"], ["Swedish", "svenska"]]}
 SAME = Rule(
     "your rule: same",
     NOISE,
-    "The config's [`same`](teaching.md) has both values in one group.",
+    "The config's `same` has both values in one group.",
     examples=[Example("swe", "Swedish", settings=_LANGUAGES)],
     keeps_apart=[
         Example("swe", "svenska", settings=_LANGUAGES),
@@ -19,7 +19,7 @@ SAME = Rule(
 EMPTY = Rule(
     "your rule: empty",
     NOISE,
-    "The config's [`empty`](teaching.md) says that the value stands for nothing.",
+    "The config's `empty` says that the value stands for nothing.",
     traits=[Trait.HOLDS_NOTHING],
     examples=[Example(None, "x", settings={"empty": ["x"]})],
     keeps_apart=[Example(5, "x", settings={"empty": ["x"]})],
@@ -30,7 +30,7 @@ _YEAR_WILL_DO = {"allow": ["date lost precision"]}
 ALLOW = Rule(
     "your rule: allow",
     NOISE,
-    "The config's [`allow`](teaching.md#allow) names every reason that speaks against the value.",
+    "The config's `allow` names every reason that speaks against the value.",
     examples=[
         Example("2021-03-04", "2021", settings=_YEAR_WILL_DO),
         Example(["Oslo"], ["Oslo", "Bern"], settings={"allow": ["extra item"]}),
