@@ -67,6 +67,15 @@ TREES = {
     "by check": halves,
     "in batches": lambda r: [{"model": r, "results": half} for half in halves(r).values()],
     "in named batches": lambda r: {k: {"accuracy": 1, "rows": v} for k, v in halves(r).items()},
+    "scored batches of ungraded rows": lambda r: [
+        {"accuracy": 1, "rows": list(rows(r, correct=None))[k::2]} for k in (0, 1)
+    ],
+    "extracted fields by id": lambda r: {
+        x["id"]: {"title": x["prediction"], "passed": True} for x in rows(r)
+    },
+    "a number that differs": lambda r: [
+        {"file": x["id"], "vendor": x["gold"], "total": 5 + x["correct"]} for x in rows(r)
+    ],
     "attempts in a row": lambda r: [
         {
             "id": x["id"],
@@ -131,6 +140,11 @@ FOLDERS = {
         "rows.csv": sheet(list(rows(r))),
         "hardest.csv": sheet(list(rows(r))[2:]),
     },
+    "shards that are cut differently": lambda r: {
+        f"part-{k}.jsonl": jsonl(list(rows(r))[k::2] if r == "a" else list(halves(r).values())[k])
+        for k in (0, 1)
+    },
+    "lines about the run": lambda r: {"r.jsonl": jsonl([{"model": r}, *rows(r), {"accuracy": 1}])},
     "a line for each batch": lambda r: {"r.jsonl": jsonl({"rows": h} for h in halves(r).values())},
     "a folder for each case": lambda r: {
         f"{x['id']}/{name}": text
@@ -228,6 +242,7 @@ ROLES = {
     "no telling names": {"prediction": "y2", "gold": "y1", "correct": None},
     "an answer that never differs": {"prediction": "model_says", "gold": "answer", "correct": None},
     "dotted": {"prediction": "inputs.response", "gold": "inputs.target", "correct": "outputs.pass"},
+    "an input named like an output": {"question": "text", "prediction": "guess", "gold": "label"},
     "grades alone": {"prediction": None, "gold": None},
 }
 

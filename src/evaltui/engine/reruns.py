@@ -14,6 +14,7 @@ from evaltui.model.values import Json, identical
 from evaltui.sources import files
 from evaltui.sources.infer.mapping import OWN_MAPPING, Given, RowLayout, RunRows, infer_layouts
 from evaltui.sources.runs.case_files import read_case_files
+from evaltui.sources.runs.check_names import align_checks
 from evaltui.sources.runs.contents import DETAILS, OUTPUTS
 from evaltui.sources.runs.grades import pick_grades
 from evaltui.sources.runs.index import Run
@@ -29,10 +30,12 @@ _MOST_SIBLINGS = 200
 
 def open_rerun(path: str, raw: RawRun, run: Run, given: Given, truth: Truth) -> Run:
     """Open a rerun with the keys of its run. Raises InputError unless it has the same cases."""
-    # Its run is opened again beside it, so that the same tables are chosen in both.
-    if len(found := open_paths([run.info.path, path], given, truth)[1]) > 1:
+    # A folder is opened beside its run, so that the same tables are chosen in both.
+    paths = [run.info.path, path] if Path(path).is_dir() and raw.tables else [path]
+    if len(found := open_paths(paths, given, truth)[-1]) > 1:
         raise choose_a_run(path, [one.info.name for one in found], wanted="one")
     (again,) = found
+    align_checks(again, raw)
     read_case_files([again], given.keys, truth)
     layout = _layout(again, raw, run, given, truth)
     if given.grades is not None:

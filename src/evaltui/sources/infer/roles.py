@@ -22,6 +22,7 @@ from evaltui.sources.infer.names import (
     is_named_like,
     lies_in_input,
     lies_in_truth,
+    likeliest,
     rank_name,
 )
 from evaltui.sources.infer.profile import ColumnProfile
@@ -126,16 +127,14 @@ class RoleChooser:
                 raise profile.unclear("output", list(dict.fromkeys([*differing, *best])))
             return self._only(differing)
         replies = self._replies()
-        replies = [key for key in replies if key in self._other.samples] or replies
-        changed = [key for key in replies if not self._is_same(key)]
+        changed = self._texts_first([key for key in replies if not self._is_same(key)])
+        replies = self._texts_first(replies)
         if self._other is profile and best and "." in best[0]:  # one run shows no difference
             changed = list(filter(self._is_chat, replies))
-        if best and (not changed or ("." not in best[0] and self._has_truth)):
-            return self._only(best)
-        is_label = is_plainly_named and any(self._agreement(best[0], k) >= _OFTEN for k in changed)
-        if is_plainly_named and not is_label:
-            if not self._is_graded():
-                raise profile.unclear("output", [*changed[:_MOST_OFFERED], best[0]])
+        if best and (not changed or self._holds_steady(best[0], changed, is_plainly_named)):
+            if changed:
+                unused = f"{best[0]} is the same in both runs, and is taken for the output"
+                profile.warnings.append(f"{unused}; {changed[0]} differs, and is not used")
             return self._only(best)
         if OWN_KEYS.issuperset(key.partition(".")[0] for key in profile.keys):
             return "output"  # every call failed
@@ -147,6 +146,29 @@ class RoleChooser:
         why = "differs between the runs" if changed else "has no other role"
         profile.warnings.append(f"{key} is taken for the output, as it {why}")
         return key
+
+    def _holds_steady(self, key: str, changed: list[str], is_plainly_named: bool) -> bool:
+        """Return whether a key that does not differ is the output still, though others differ.
+
+        Raises UnclearMappingError if only its name speaks for it.
+        """
+        if "." in key or is_input_name(key):
+            return False
+        if expected := self._given.get("expected") or likeliest(self._profile.keys, "expected"):
+            shares = [self._agreement(expected, one, inside=True) for one in (key, *changed)]
+            return shares[0] > 0 or max(shares) < _OFTEN
+        if self._has_truth:
+            return True
+        if not is_plainly_named or any(self._agreement(key, one) >= _OFTEN for one in changed):
+            return False  # it is the label
+        if not self._is_graded():
+            raise self._profile.unclear("output", [*changed[:_MOST_OFFERED], key])
+        return True
+
+    def _texts_first(self, keys: list[str]) -> list[str]:
+        """Return the keys that hold words or, if none does and nothing grades the rows, all."""
+        texts = [key for key in keys if not all(map(_is_figure, self._profile.samples[key]))]
+        return texts if texts or self._is_graded() else keys
 
     def _output_rank(self, key: str) -> NameRank | None:
         rank = rank_name(key, "output")
@@ -173,7 +195,7 @@ class RoleChooser:
         return key != "output" and has_reply and (is_timed or not details.isdisjoint(inner))
 
     def _replies(self) -> list[str]:
-        """Return the keys that may be an output, though no name says so. Texts beat numbers."""
+        """Return the keys that may be an output, though no name says so."""
         profile = self._profile
         keys = [key for key in self._unclaimed() if profile.is_common(key)]
         taken = [key for key in keys if _has_other_role(key) and not self._is_chat(key)]
@@ -187,8 +209,7 @@ class RoleChooser:
             and not any(key[:at] in taken for at in _dots(key))
             and not (lies_in_input(key) or lies_in_truth(key) or self._is_bookkeeping(key))
         ]
-        texts = [key for key in found if not all(map(_is_figure, profile.samples[key]))]
-        return texts if texts or self._is_graded() else found
+        return [key for key in found if key in self._other.samples] or found
 
     def _is_bookkeeping(self, key: str) -> bool:
         """Return whether a key holds times, hashes or paths, or one value all through each run."""

@@ -158,6 +158,10 @@ def unbatched(batches: Sequence[Row]) -> list[Row] | None:
 def _spread(around: Sequence[Row], groups: Sequence[list[Row]]) -> list[Row]:
     """Give each group's rows what stands around it. Rows of one case are numbered as attempts."""
     is_numbered = _are_attempts(groups) and any(group[1:] for group in groups)
+    if not _are_attempts(groups):  # a batch's score sums its rows up, and grades none of them
+        around = [
+            {k: v for k, v in one.items() if not is_grade(plain_name(k), v)} for one in around
+        ]
     return [
         shared | ({"repeat": number} if is_numbered else {}) | row
         for shared, group in zip(around, groups, strict=True)

@@ -1,10 +1,10 @@
 """Chooses a run's rows among the tables at its path, and joins the tables that share their ids."""
 
+import re
 import shlex
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -64,6 +64,9 @@ class Found:
 
     def __init__(self, table: Table, form: str, pointer: str = "") -> None:
         self.table, self.form, self.pointer = table, form, pointer
+        self.stem = files.stem(table.path)
+        self.name = (table.path.parent.name, self.stem, pointer)
+        self._numbers: dict[tuple[str, ...], dict[tuple[str | None, ...], list[int]]] = {}
         self.place = str(table.path) + (f"#{pointer}" if pointer else "")
 
     @cached_property
@@ -89,25 +92,26 @@ class Found:
         cells = [[as_id(cell(row, key)) for key in keys] for row in rows(self.table)]
         return {key: [row[at] for row in cells] for at, key in enumerate(keys)}
 
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(re.findall(r"[^\W_]+", self.place))
+
     def is_like(self, other: "Found") -> bool:
         """Return whether both have mostly the same keys, or an output under the same key."""
-        shared = self.keys & other.keys
-        has_output = any(is_named_like(key, "output", Tier.USUAL) for key in shared)
-        is_of_a_kind = self.signs.are_results == other.signs.are_results
-        return has_output or (is_of_a_kind and 2 * len(shared) > len(self.keys | other.keys))
+        return _are_alike(self.keys, other.keys, self.signs.are_results == other.signs.are_results)
 
     def nearest(self, others: Sequence["Found"]) -> "Found | None":
         """Return the one of the others whose file or key is named most like this one's."""
-        namesakes = [one for one in others if one.table.path.stem == self.table.path.stem]
         return max(
-            namesakes or others,
-            key=lambda other: SequenceMatcher(None, self.place, other.place).ratio(),
+            others,
+            key=lambda other: (other.stem == self.stem, -len(self._words ^ other._words)),
             default=None,
         )
 
     def twin(self, others: Sequence["Found"]) -> "Found | None":
         """Return this table's counterpart in another run."""
-        return self.nearest([one for one in others if one.is_like(self)])
+        namesakes = [one for one in others if one.name == self.name and one.is_like(self)]
+        return self.nearest(namesakes or list(filter(self.is_like, others)))
 
     def matches(self, others: Sequence["Found"]) -> int:
         """Count the rows whose ids the other run has too: all of them, if there is no other."""
@@ -139,9 +143,10 @@ class Found:
         return None
 
     def _rows_by(self, keys: list[str]) -> dict[tuple[str | None, ...], list[int]]:
-        numbers = defaultdict(list)
-        for number, ids in enumerate(zip(*(self.ids[key] for key in keys), strict=True)):
-            numbers[ids].append(number)
+        if (numbers := self._numbers.get(tuple(keys))) is None:
+            numbers = self._numbers[tuple(keys)] = {}
+            for number, ids in enumerate(zip(*(self.ids[key] for key in keys), strict=True)):
+                numbers.setdefault(ids, []).append(number)
         return numbers
 
     def differing(self, side: "Found", links: _Links) -> set[str]:
@@ -160,6 +165,12 @@ class Found:
         if whole is None or not any(map(is_input_name, self.keys & whole.keys)):
             return False
         return len(self.link(whole) or ()) == len(self.table)
+
+
+@lru_cache(maxsize=1024)
+def _are_alike(keys: frozenset[str], others: frozenset[str], is_of_a_kind: bool) -> bool:
+    has_output = any(is_named_like(key, "output", Tier.USUAL) for key in keys & others)
+    return has_output or (is_of_a_kind and 2 * len(keys & others) > len(keys | others))
 
 
 def weights(tables: Sequence[Found], others: Sequence[Found]) -> dict[Found, int]:
@@ -218,7 +229,7 @@ def _without_copies(tables: Sequence[Found], others: Sequence[Found]) -> list[Fo
     for one in sorted(tables, key=lambda one: (-len(one.table), one.table.is_text)):
         path = one.table.path
         originals.setdefault((path.parent, files.stem(path), one.pointer, one.keys), one)
-    kept = [one for one in tables if one in originals.values()]
+    kept = list(filter(set(originals.values()).__contains__, tables))
     if len(kept) > _MOST_WITH_EXTRACTS:
         return kept
 

@@ -14,13 +14,21 @@ from evaltui.sources import files
 from evaltui.sources.columns import cell, plain_name
 from evaltui.sources.formats import Log, LogFile, read_log
 from evaltui.sources.formats.base import starts_as_lines
+from evaltui.sources.grading import as_written_grade
 from evaltui.sources.infer import rows
 from evaltui.sources.infer.mapping import Given
 from evaltui.sources.infer.rows import Signs
 from evaltui.sources.runs.choosing import Found
 from evaltui.sources.runs.parts import pick_sheet
 from evaltui.sources.sheets import BINARY_SUFFIXES, PARQUET_SUFFIXES, parquet_table, workbook_sheets
-from evaltui.sources.tables import LINE_SUFFIXES, TABLE_SUFFIXES, LineTable, Table, array_table
+from evaltui.sources.tables import (
+    LINE_SUFFIXES,
+    TABLE_SUFFIXES,
+    LineTable,
+    Table,
+    TableView,
+    array_table,
+)
 from evaltui.sources.tables import rows as rows_of
 from evaltui.sources.truth_folder import FOLDER_NAME, Truth
 
@@ -36,6 +44,7 @@ _MOST_SEARCHED = 200
 _CASE_SUFFIXES = (".json", ".txt", ".md")
 _UNREAD_SUFFIXES = (".arrow", ".feather", ".pkl", ".zip")
 _SAMPLE_FILES = 20
+_FEWEST_WITH_SUMMARY = 2  # rows
 _NOT_RESULTS = (
     DETAILS,
     PROMPTS,
@@ -137,7 +146,7 @@ class Contents:
         elif suffix in BINARY_SUFFIXES:
             return
         elif source.table is not None:
-            self._add(_unbatched(source.table), "CSV" if source.table.is_text else "JSONL")
+            self._add(_own_rows(source.table), "CSV" if source.table.is_text else "JSONL")
         elif source.is_named or suffix in LINE_SUFFIXES or self._is_of_a_check(file):
             self._take_rows(file, source.document)
         elif suffix in _CASE_SUFFIXES:
@@ -200,7 +209,12 @@ class Contents:
         """Return whether an object's members wrap their outputs. They may be the outputs."""
         signs = Signs.of(items)
         is_said = bool(self.name) or cell(items[0], self.given.keys.get("output")) is not ABSENT
-        return is_said or signs.output or (signs.are_results and not self.truth.root.exists())
+        if is_said or signs.output or self.truth.root.exists():
+            return is_said or signs.output
+        # A record of texts with a field `passed` may be what a model extracted.
+        members = {key: value for key, value in items[0].items() if key != "case"}
+        has_texts = any(type(v) is str and not as_written_grade(v) for v in members.values())
+        return signs.are_results and (signs.expected or Signs.of([members]).case or not has_texts)
 
     def _search(self, file: Path, document: Json) -> None:
         """Take the tables in a file of a folder, unless they are parts of one case."""
@@ -255,13 +269,19 @@ def _scalars(document: dict[str, Json]) -> dict[str, Json]:
     return {key: one for key, one in document.items() if type(one) not in (list, dict)}
 
 
-def _unbatched(table: Table) -> Table:
-    """Return a file's rows, if each of its lines is a batch of them."""
-    is_foreign = isinstance(table, LineTable) and len(table) and not table.has_own_layout
-    if is_foreign and rows.unbatched([table.row(0)]):
-        items = rows.unbatched(list(rows_of(table)))
-        return array_table(table.path, items) if items else table
-    return table
+def _own_rows(table: Table) -> Table:
+    """Return the rows of a file whose lines are batches, or that starts or ends with a summary."""
+    if not isinstance(table, LineTable) or table.has_own_layout:
+        return table
+    if rows.unbatched([table.row(0)]) and (items := rows.unbatched(list(rows_of(table)))):
+        return array_table(table.path, items)
+    size = len(table)
+    ends = (0, size - 1) if size > _FEWEST_WITH_SUMMARY else ()
+    unlike = [n for n in ends if table.row(n).keys().isdisjoint(table.row(size // 2))]
+    table.warnings += [
+        f"{table.where(n)}: this line is like no row, and was left out" for n in unlike
+    ]
+    return TableView(table, range(0 in unlike, size - (size - 1 in unlike))) if unlike else table
 
 
 def _no_rows(file: Path) -> InputError:

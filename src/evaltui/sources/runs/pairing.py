@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from evaltui.model.proposals import Proposal, UnclearMappingError
-from evaltui.model.records import CaseKey
+from evaltui.model.records import DEFAULT_CHECK, CaseKey
 from evaltui.model.values import fingerprint
 from evaltui.sources.formats.base import name_from_input
 from evaltui.sources.ids import spellings
@@ -20,6 +20,8 @@ _POSITION = re.compile(r"Case \d+")  # pydantic-evals' name for a case that has 
 def pair_runs(a: Run, b: Run, truth: Truth) -> None:
     """Rename cases so that the runs pair. Raises UnclearMappingError if they share none."""
     _pair_by_input(a, b)
+    if not truth.size:
+        _pair_across_files(a, b)
     if a.cases & b.cases:
         return
     example_a, example_b = min(a.cases), min(b.cases)
@@ -40,6 +42,7 @@ def pair_runs(a: Run, b: Run, truth: Truth) -> None:
 def pair_rerun(rerun: Run, run: Run) -> None:
     """Rename a rerun's cases as its run's were renamed."""
     _pair_by_input(rerun, run)
+    _pair_across_files(rerun, run)
     if not rerun.cases & run.cases:
         _use_bare_ids(rerun)
 
@@ -50,6 +53,21 @@ def pattern_for(a: Run, b: Run, truth: Truth) -> Proposal | None:
         return None
     ids = [[key.case for key in run.cases] for run in (a, b)]
     return propose_pattern(ids, truth.knows if truth.size else None)
+
+
+def _pair_across_files(a: Run, b: Run) -> None:
+    """Give A's cases the checks of B's, where checks are only the shards that the rows fell in."""
+    if not all(run.mapping and "check" not in run.mapping for run in (a, b)) or a.cases == b.cases:
+        return
+    in_a, in_b = ({key.case: key for key in run.cases} for run in (a, b))
+    if len(in_a) == len(a.cases) and len(in_b) == len(b.cases) and _has_shards(a, b):
+        a.rename({key: in_b.get(key.case, key) for key in a.cases})
+
+
+def _has_shards(*runs: Run) -> bool:
+    """Return whether the checks' names differ only in their numbers, as part-0 and part-1 do."""
+    checks = {key.check for run in runs for key in run.cases} - {DEFAULT_CHECK}
+    return len({re.sub("[0-9]+", "", check) for check in checks}) == 1
 
 
 def _use_bare_ids(run: Run) -> None:

@@ -1,6 +1,7 @@
 """Finds the ground truth in a file beside the runs, where nothing names it."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -17,7 +18,7 @@ from evaltui.sources.grading import word_set, words_of
 from evaltui.sources.infer.names import Tier, is_about_the_call, is_named_like
 from evaltui.sources.runs.index import Run
 from evaltui.sources.sheets import BINARY_SUFFIXES
-from evaltui.sources.tables import TABLE_SUFFIXES
+from evaltui.sources.tables import SHEET_SUFFIXES, TABLE_SUFFIXES
 from evaltui.sources.truth_file.ids import RunIds
 from evaltui.sources.truth_file.truth_file import TruthFile
 
@@ -61,8 +62,12 @@ def _may_be_truth(path: Path, outputs: set[str]) -> bool:
     """Pass over the other runs by their first lines, since they may be many, and large."""
     with suppress(InputError, OSError):
         if path.is_file() and path.stat().st_size <= _LARGEST:
+            if is_named_as_truth(path) or files.suffix(path) in BINARY_SUFFIXES:
+                return is_named_as_truth(path)
             start = files.read_start(path)[:4000]
-            return is_named_as_truth(path) or not any(f'"{key}":' in start for key in outputs)
+            is_sheet = files.suffix(path) in SHEET_SUFFIXES
+            keys = re.split("[,;\t\n]", start) if is_sheet else re.findall(r'"([^"]+)"\s*:', start)
+            return outputs.isdisjoint(plain_name(key.strip('"')) for key in keys)
     return False
 
 
