@@ -13,6 +13,7 @@ import click
 from evaltui.cli.options import (
     PATH,
     REPORT_FORMATS,
+    no_cache_flag,
     report_flags,
     report_options,
     workspace_options,
@@ -207,7 +208,8 @@ def gate(
 
 @click.command()
 @_ANY_FORMAT
-def demo(form: str | None) -> None:
+@no_cache_flag
+def demo(form: str | None, no_cache: bool) -> None:
     """Compare two invented sample runs, on a scratch copy."""
     import shutil
     import tempfile
@@ -220,7 +222,7 @@ def demo(form: str | None) -> None:
     shutil.copyfile(samples / "evaltui.toml", scratch / "evaltui.toml")
     os.chdir(scratch)
     a, b = (f"sample_runs/{name}" for name in _DEMO_RUNS)
-    _compare(a, b, Options(), form, include_same=False)
+    _compare(a, b, Options(cache=not no_cache), form, include_same=False)
     say(f"The scratch copy is in {scratch}")
 
 

@@ -125,7 +125,7 @@ def read_history(
     runs = _runs_in(named, history) if isinstance(named, Path) else list(dict.fromkeys(named))
     broken: dict[str, InputError] = {}  # one broken run should not hide the rest
     while steps := _open_steps(runs, options, broken):
-        series = Series(list(steps.values()))
+        series = Series(list(steps.values()), cache=options.cache)
         try:
             keep = Keep(shares_parts=True)
             comparisons = compare_series(series, progress, may_fork=may_fork, keep=keep)
