@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Two for each core, as the tests of the screen mostly wait.
 WORKERS ?= $(shell $(PYTHON) -c 'import os; print(min(8, 2 * os.cpu_count()))')
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench pictures
 
 demo: .venv/installed
 	$(BIN)/evaltui demo
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/run.py
+
+pictures: .venv/installed
+	PYTHONPATH=tests $(BIN)/python docs/make_pictures.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
