@@ -131,7 +131,7 @@ def values() -> None:
         turns = [[elapsed(AS_JSON, folder) for folder in folders] for _ in range(2)]
         half, whole = map(min, zip(*turns, strict=True))
         terminal = Terminal(EVALTUI, folders[1])
-        terminal.wait_for("reviewed")
+        terminal.wait_for(" review")
         slowest, shown = terminal.slowest_key("lh", until="(exact 0,")
         terminal.close()
         figure = f"{whole:.1f} s, {whole / half:.1f} x half the size"

@@ -64,7 +64,7 @@ class Driver:
 
     async def loaded(self):
         await self.until(
-            lambda: isinstance(self.app.screen, ReviewScreen) and "reviewed" in self.text
+            lambda: isinstance(self.app.screen, ReviewScreen) and " review" in self.lines[0]
         )
         await self.until(lambda: not self.app.state.review.is_loading)
         await self.press()

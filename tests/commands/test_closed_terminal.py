@@ -56,7 +56,7 @@ def editing(folder, how):
     os.close(slave)
     terminal = Terminal(master)
     try:
-        terminal.read_until(b"reviewed")
+        terminal.read_until(b" review")
         terminal.file.write(b"E")
         terminal.read_until(b"editing")
         yield process, terminal

@@ -32,7 +32,9 @@ def test_json_has_the_reports_shape_and_no_baseline(project):
     assert found["runs"]["a"] is found["overall"]["a"] is found["overall"]["paired"] is None
     assert (found["overall"]["b"]["passes"], found["overall"]["cases"]) == (8, 12)
     assert found["answer"]["b"] == pytest.approx(found["overall"]["b"]["f1"])
-    assert found["answer"]["sentence"].startswith("8 of 12 cases pass: 67% (95%: 39% to 86%), F1")
+    assert found["answer"]["sentence"].startswith(
+        "8 of 12 cases pass: 67% (95% range 39% to 86%), F1"
+    )
     assert found["answer"]["weakest"][0]["path"] == "/language"
     assert found["missing"] == [{"check": "books", "case": "lost"}]
     assert found["causes"][0]["values"] == [{"expected": "swe", "actual": "Nordic", "count": 3}]
@@ -107,7 +109,10 @@ def test_keys_that_the_truth_is_silent_on_are_not_held_against_the_run(folder):
 def test_one_wrong_repeat_fails_the_case(folder):
     rows = [{"check": "c", "case": "x", "repeat": n, "output": {"n": n}} for n in (1, 2)]
     folder.truth({"c/x": {"n": 1}}).write("b/outputs.jsonl", jsonl(rows))
-    assert "wrong      x  n: digits; passes 1/2, unstable" in folder.cli("review", "b").stdout
+    assert (
+        "wrong      x  n: different number; repeats that pass: 1 of 2, unstable"
+        in folder.cli("review", "b").stdout
+    )
 
 
 def test_a_column_of_a_file_against_a_truth_file(folder):

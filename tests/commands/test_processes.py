@@ -57,7 +57,7 @@ def patched(patch):
 def test_keys_typed_ahead_and_the_summary_on_exit(samples):
     command = [*EVALTUI, "compare", samples.a, samples.b]
     status, summary = in_terminal(samples, command, ("Southgate", "rcwhy\r]ryq"))
-    assert (status, "reviewed 2/6 (2 real)" in summary) == (0, True)
+    assert (status, "4 of 6 left to review (2 real)" in summary) == (0, True)
     assert "why" in (samples.root / "evaltui-review.jsonl").read_text()
     status, summary = in_terminal(samples, command, ("Southgate", "a"), ("Corrected", "q"))
     assert "1 correction pending" in summary
@@ -94,7 +94,7 @@ opening.open_workspace = lambda *_: time.sleep(600)
 def test_ctrl_c_while_loading(samples, stall, shown):
     command = [*patched(stall), "compare", samples.a, samples.b]
     status, last = in_terminal(samples, command, (shown, "\x03"))
-    assert (status, "Traceback" in last, "reviewed" in last) == (0, False, False)
+    assert (status, "Traceback" in last, " review" in last) == (0, False, False)
 
 
 def test_ctrl_c_in_a_comparison_does_not_return_to_the_history(samples):
@@ -302,7 +302,7 @@ def test_an_interrupt_in_the_editor_leaves_the_screen_open(samples, monkeypatch)
     monkeypatch.setenv("EDITOR", "sh -c 'kill -INT $PPID; exit 3'")
     command = [*EVALTUI, "compare", samples.a, samples.b]
     steps = ("Southgate", "E"), ("ended with status 3", "qr"), ("Marked", "q")
-    assert "reviewed 1/6" in in_terminal(samples, command, *steps)[1]
+    assert "5 of 6 left to review" in in_terminal(samples, command, *steps)[1]
 
 
 def test_a_closed_stdout(samples):
@@ -323,7 +323,7 @@ def test_a_read_only_folder(folder, bound_by_permissions):
     folder.one_case(1, 1, 2).root.chmod(0o555)
     steps = ("digits", "r"), ("Permission denied", "\x03")
     status, summary = in_terminal(folder, [*bound_by_permissions, "compare", "a", "b"], *steps)
-    assert (status, "reviewed 0/1" in summary) == (0, True)
+    assert (status, "1 case to review" in summary) == (0, True)
 
     folder.root.chmod(0o755)
     (folder.root / "ground_truth/c").chmod(0o555)

@@ -53,12 +53,15 @@ def test_what_is_new_ranks_above_what_is_large():
 @pytest.mark.parametrize(
     ("triples", "words"),
     [
-        ([("cat", "cat", "dog")] * 3 + [("cat", "cat", "owl")], 'expected "cat", B "dog" x3'),
-        ([(n, n, None) for n in range(1, 5)], "went empty x4"),
-        ([(n, n, 99) for n in range(1, 5)], "expected (various), B 99 x4"),
-        ([(n, None, n) for n in range(1, 5)], "was empty x4"),
-        ([(1, 2, 1)] * 2, "expected 1, A 2 x2"),
-        ([(1, 1, 2), (3, 3, 4)], "e.g. expected 1, B 2"),
+        (
+            [("cat", "cat", "dog")] * 3 + [("cat", "cat", "owl")],
+            'expected "cat", B gave "dog" (3 times)',
+        ),
+        ([(n, n, None) for n in range(1, 5)], ""),
+        ([(n, n, 99) for n in range(1, 5)], "B gave 99 (4 times)"),
+        ([(n, None, n) for n in range(1, 5)], ""),
+        ([(1, 2, 1)] * 2, "expected 1, A gave 2 (2 times)"),
+        ([(1, 1, 2), (3, 3, 4)], "e.g. expected 1, B gave 2"),
     ],
 )
 def test_a_cause_shows_its_commonest_change(triples, words):

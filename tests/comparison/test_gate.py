@@ -44,7 +44,7 @@ def test_nothing_scored_is_never_a_pass(folder):
 
 def test_marks_decide_the_gate(folder):
     folder.one_case({"n": 1}, {"n": 1}, {"n": 2})
-    assert "regressed c/x: /n: digits" in folder.command("gate", status=1).stdout
+    assert "regressed c/x: /n: different number" in folder.command("gate", status=1).stdout
     folder.command("mark", "c/x", "--as", "real")
     folder.command("gate", "--format", "junit", status=1)
     folder.command("mark", "c/x", "--as", "waived", "--note", "known")
@@ -78,7 +78,7 @@ def test_a_fall_that_crosses_no_pass_mark_is_worse_until_it_is_excused(folder):
     found = verdict_of(folder, status=1)
     assert (found["blockers"], found["problems"]) == (
         [],
-        ["worse: helpful 0.90 to 0.60 (-0.30, 95%: -0.30 to -0.30)"],
+        ["worse: helpful fell from 0.90 to 0.60 (-0.30, 95% range -0.30 to -0.30)"],
     )
     assert found["next"]
     warned = folder.command("gate", "--fail-on", "regressed").stderr
@@ -196,8 +196,10 @@ def test_disputes_are_in_every_report(folder):
         folder.write(f"{run}/outputs.jsonl", jsonl(rows))
     for form in ("text", "json", "markdown", "html", "junit"):
         page = folder.command("compare", "--format", form).stdout
-        assert "exact_match fell on 3 cases; 2 of them are only quotes and case" in page
-        assert "exact_match passed 1 case of B, though the rules find digits" in page
+        assert "exact_match fell on 3 cases; 2 of them differ only in quotes and capitals" in page
+        assert (
+            "exact_match passed 1 case of B, but evaltui finds an error: different number" in page
+        )
     cases = folder.compare()["cases"]
     assert {c["case"]: c["disputed"] for c in cases} == {
         "0": True,

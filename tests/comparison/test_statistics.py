@@ -68,11 +68,7 @@ def test_undefined_rates_and_unanswered_cases(folder):
 def test_plain_words(folder):
     truth = {f"c/{n}": 1 for n in range(8)}
     (check,) = folder.truth(truth).run("a", truth).run("b", truth | {"c/0": 2}).compare()["checks"]
-    assert (
-        check["paired"]["words"]
-        == "1 pass only in A, 0 only in B; 8 cases cannot show a significant change unless 6 flip"
-        " one way"
-    )
+    assert check["paired"]["words"] == "1 pass only in A, 0 only in B; so few could be chance"
     assert triple(check["a"]["pass_rate"]) == (1.0, 0.676, 1.0)
     assert triple(check["b"]["pass_rate"]) == (0.875, 0.529, 0.978)
 

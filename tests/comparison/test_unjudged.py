@@ -38,7 +38,7 @@ def gate(folder):
 
 def test_a_right_field_that_became_unsure_blocks_until_it_is_reviewed(folder):
     runs(folder, first({}), first({"output": HEDGE}))
-    assert "unsure default/q0" in folder.command("gate", status=1).stdout
+    assert "unsure q0" in folder.command("gate", status=1).stdout
     folder.command("gate", "--fail-on", "regressed")
     folder.command("mark", "default/q0", "--as", "noise")
     assert gate(folder).passed
@@ -90,7 +90,7 @@ def test_a_constant_grade_is_not_the_measure(folder):
     assert folder.compare()["answer"]["measure"] == "relevance"
     runs(folder, first({}, {"is_correct": 0}), first({"output": "Rome"}, {"is_correct": 0}))
     answer = folder.compare()["answer"]
-    assert (answer["measure"], "is_correct 0.00 in both" in answer["sentence"]) == ("f1", True)
+    assert (answer["measure"], "is_correct is 0.00 in both" in answer["sentence"]) == ("f1", True)
 
 
 @pytest.mark.parametrize(
@@ -131,7 +131,8 @@ def test_the_answer_gives_the_harness_figure_beside_what_is_left_without_noise(f
 
     runs(folder, lambda n: {"exact_match": True}, lowered)
     assert (
-        "exact_match 1.00 to 0.25, all of it formatting" in folder.compare()["answer"]["sentence"]
+        "exact_match fell from 1.00 to 0.25, all of it formatting"
+        in folder.compare()["answer"]["sentence"]
     )
     runs(
         folder,
@@ -139,7 +140,7 @@ def test_the_answer_gives_the_harness_figure_beside_what_is_left_without_noise(f
         lambda n: lowered(n) | ({"output": "Rome"} if n == 7 else {}),
     )
     sentence = folder.compare()["answer"]["sentence"]
-    assert "1.00 to 0.25; without formatting, exact_match 1.00 to 0.88" in sentence
+    assert "1.00 to 0.25; without formatting, exact_match fell from 1.00 to 0.88" in sentence
 
 
 @pytest.mark.parametrize("as_archive", [False, True])

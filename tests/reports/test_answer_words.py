@@ -36,7 +36,7 @@ def report(folder, cases):
             changed(30, a={"year": 1}) + changed(8, b={"city": ""}),
             "better",
             "Mostly /year, which was fixed in 30 cases and broke in 0. But /city is worse:"
-            " it broke in 8 cases and was fixed in 0; 8 times it went empty.",
+            " it broke in 8 cases and was fixed in 0; 8 times it was left empty.",
             "if you can accept the loss in /city",
         ),
         (
@@ -50,13 +50,14 @@ def report(folder, cases):
         (
             changed(2, b={"year": 1}) + changed(20),
             "no_clear_change",
-            "Still, something broke in 2 cases. Too few moved to show a change, which takes 6.",
+            'Still, something broke in 2 cases. The main cause is "different number" in /year'
+            " (2 cases). The score changed in only 2 cases, which could be chance.",
             "look at the 2 cases in which something broke",
         ),
         (
             changed(3),
             "no_clear_change",
-            "No case regressed. It takes 6 cases to show a change, and there are too few.",
+            "No case regressed. With under 6 cases, any change could be chance.",
             "no clear reason to prefer either",
         ),
         ([(RIGHT, Failed("x"), {})] * 8, "cannot_tell", "", "cannot say whether B is safe"),
@@ -71,7 +72,8 @@ def test_each_call(folder, cases, call, why, advised):
 def test_the_sentence_gives_the_measure_and_its_interval(folder):
     found = report(folder, changed(8, b={"year": 1}) + changed(12))
     assert found.conclusion.sentence.startswith(
-        "B is worse: F1 1.00 to 0.80 (-0.20, 95%: -0.32 to -0.08). "
+        "B is worse: F1 against the truth fell from 1.00 to 0.80"
+        " (-0.20, 95% range -0.32 to -0.08). "
     )
 
 
@@ -87,15 +89,15 @@ def test_a_grade_where_lower_is_better_is_said_to_fall_when_it_improves(folder):
         [{"case": str(n), "output": "x", "grades": {"harm": h}} for n in range(8)] for h in (1, 0)
     )
     sentence = lines_of_runs(folder, a, b).compare()["answer"]["sentence"]
-    assert sentence.startswith("B is better: harm 1.00 to 0.00")
+    assert sentence.startswith("B is better: harm fell from 1.00 to 0.00")
     assert sentence.endswith("It fell in 8 cases and rose in 0.")
 
 
 @pytest.mark.parametrize(
     ("runs", "caveat"),
     [
-        ("ab", "the rules are unsure of B's value in 7 of the 9 fixes of /link"),
-        ("ba", "the rules are unsure of A's value in 7 of the 9 breaks of /link"),
+        ("ab", "evaltui is unsure of B's value in 7 of the 9 fixes of /link"),
+        ("ba", "evaltui is unsure of A's value in 7 of the 9 breaks of /link"),
     ],
 )
 def test_a_move_between_wrong_and_unsure_carries_a_caveat(folder, runs, caveat):
@@ -116,7 +118,7 @@ def test_caveats_say_what_was_left_out_and_what_failed(folder):
     answer = folder.run("b", shared | {"c/0": Failed("x"), "c/new": RIGHT}).compare()["answer"]
     assert (answer["shared"], answer["left_out"]) == (8, 2)
     assert answer["caveats"] == [
-        "rests on 8 cases, and leaves out 1 that only A has and 1 that only B has",
+        "the score rests on 8 cases, and leaves out 1 that only A has and 1 that only B has",
         "1 case in B and 0 in A gave no usable output, and count as wrong",
     ]
 
@@ -129,7 +131,7 @@ def test_every_report_opens_with_it(folder, is_gate):
     assert list(json.loads(pages["json"]))[:2] == ["schema", "answer"]
     title, gate, answer = pages["markdown"].replace("`", "").split("\n\n")[:3]
     assert (title, answer) == ("## B is worse: a -> b", sentence)
-    assert gate.startswith("**Gate failed: 8 cases in the way**")
+    assert gate.startswith("**Gate failed on 8 cases**")
     assert next(ElementTree.fromstring(pages["junit"]).iter("system-out")).text.startswith(sentence)
     assert re.search('(<h1>|"conclusion">)B is worse<', pages["html"])
 
@@ -140,8 +142,8 @@ def test_history_gives_the_answer_of_each_step(folder):
     for name, output in (("v1", RIGHT), ("v2", RIGHT | {"year": 1}), ("v3", RIGHT)):
         folder.run(f"runs/{name}", dict.fromkeys(cases, output))
     text = folder.cli("history", "runs").stdout
-    assert "v2 -> v3  B is better: F1 0.50 to 1.00" in text
-    assert "B is worse: F1 1.00 to 0.50" in text
+    assert "v2 -> v3  B is better: F1 against the truth rose from 0.50 to 1.00" in text
+    assert "B is worse: F1 against the truth fell from 1.00 to 0.50" in text
     history = json.loads(folder.cli("history", "runs", "--format", "json").stdout)
     assert [run["answer"] and run["answer"]["call"] for run in history["runs"]] == [
         None,

@@ -25,9 +25,9 @@ def test_items_face_their_partners():
     assert texts(["Ada", "Ben", "Cy"], ["Zed", "cy", "Ada"]) == [
         ("[", "[  (list order)"),
         ('"Ada",', '"Ada",'),
-        ('"Ben",', "(absent)"),
+        ('"Ben",', "(nothing)"),
         ('"Cy"', '"cy",'),
-        ("(absent)", '"Zed"'),
+        ("(nothing)", '"Zed"'),
         ("]", "]"),
     ]
 
@@ -35,7 +35,7 @@ def test_items_face_their_partners():
 def test_each_form_of_empty_is_shown_as_it_is():
     assert texts({"a": "", "b": []}, {"a": None})[1:3] == [
         ('"a": "",', '"a": null'),
-        ('"b": []', "(absent)"),
+        ('"b": []', "(nothing)"),
     ]
 
 

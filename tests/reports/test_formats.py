@@ -63,7 +63,7 @@ def test_the_same_input_gives_the_same_bytes(samples, form):
         for seed in "12"
     )
     assert first == second
-    for fact in ("ms-003", "negation", "keep quotations short", "cannot show a significant change"):
+    for fact in ("ms-003", "negation", "keep quotations short", "so few could be chance"):
         assert fact in first
 
 

@@ -89,7 +89,7 @@ def listed(page):
 def test_a_cause_leads_to_all_its_cases_at_the_field(folder, show):
     page = show(project(folder, CASES).review())
     cause = page.locator("#causes .cause", has_text="/city")
-    assert 'expected "Oslo", B "Bergen" x9' in cause.inner_text()
+    assert 'expected "Oslo", B gave "Bergen" (9 times)' in cause.inner_text()
     cause.locator("summary").click()
     assert cause.locator("a").all_inner_texts() == [f"case {n}" for n in range(9)]
     cause.get_by_text("case 8").click()
@@ -115,7 +115,7 @@ def test_a_link_opens_its_case_in_a_page_made_anew(folder, show, has_script):
     assert link == "#c/fixed"
     assert is_on_screen(page, ":target .field")
     assert page.locator("#filters").is_visible() is has_script
-    only_in_a = ["(absent)", '"Zambezi"', "(absent)"]
+    only_in_a = ["(nothing)", '"Zambezi"', "(nothing)"]
     assert page.locator(":target > .field .value").all_inner_texts() == only_in_a
 
 
@@ -247,7 +247,7 @@ def test_the_gates_verdict_leads_its_page_in_its_own_colour(folder, show):
     page = show(review)
     assert (page.inner_text("h1"), hue(page, "h1")) == ("B is better", "green")
     page = show(review, is_gate=True)
-    assert (page.inner_text("h1"), hue(page, "h1")) == ("Gate failed: 1 case in the way", "red")
+    assert (page.inner_text("h1"), hue(page, "h1")) == ("Gate failed on 1 case", "red")
     assert page.title().startswith("Gate failed")
     assert (page.inner_text(".conclusion"), hue(page, ".conclusion")) == ("B is better", "plain")
     assert "c/broke" in page.locator("section").first.inner_text()

@@ -91,12 +91,12 @@ def test_a_mark_on_no_cause_is_refused(dates, flags, said):
 
 
 def test_accepting_is_shown_covers_those_values_only_and_is_one_step(dates):
-    assert "8 x /date: date lost precision" in dates.command("accept", "--dry-run").stdout
+    assert "8 cases  /date: date lost precision" in dates.command("accept", "--dry-run").stdout
     assert len(blockers(dates)) == 10
     assert "the gate would pass" in dates.command("accept", "--note", "years will do").stderr
     assert blockers(dates, status=0) == []
     comment = dates.command("gate", "--format", "markdown").stdout
-    assert "waived: /date: date lost precision x8" in comment and "### Cases" not in comment
+    assert "waived: /date: date lost precision (8 cases)" in comment and "### Cases" not in comment
     accepted = (dates.root / "b/outputs.jsonl").read_text()
     dates.write("b/outputs.jsonl", accepted.replace('"date": "2021"', '"date": "2020"', 1))
     assert blockers(dates) == ["d0"]
@@ -119,7 +119,7 @@ def test_counts_mirror_and_a_difference_has_one_interval(dates):
     assert back["net"] == {"worse": 3, "better": 10, "even": 17}
     assert [case["net"] for case in forth["cases"]].count("worse") == 10
     assert forth["answer"]["diff"] == forth["overall"]["paired"]["f1_diff"]
-    assert "3 cases better, 10 worse" in dates.command("compare").stdout
+    assert "3 cases scored better and 10 worse" in dates.command("compare").stdout
 
 
 def test_mostly_means_most_and_else_the_largest_cause_is_named(folder):
@@ -132,7 +132,7 @@ def test_mostly_means_most_and_else_the_largest_cause_is_named(folder):
 
     assert "Mostly /f0" in sentence(lambda n: ["f0"])
     assert "Most of all in /f0" in sentence(lambda n: ["f0" if n < 15 else f"f{1 + n % 9}"])
-    assert " in /f0, in 4 cases." in sentence(lambda n: [f"f{n % 10}"] * (n < 31))
+    assert " in /f0 (4 cases)." in sentence(lambda n: [f"f{n % 10}"] * (n < 31))
 
 
 def test_reports_are_short_however_much_moved(folder):
@@ -193,7 +193,7 @@ def test_on_the_screen_from_a_cause_to_a_passing_gate(dates):
         await screen.press("enter")
         await screen.sees("Everything is reviewed: the gate would pass")
         await screen.press("u")
-        assert "reviewed 8/10" in screen.lines[0]
+        assert "2 of 10 left to review" in screen.lines[0]
 
 
 def test_a_corrected_suspect_leaves_its_list(folder):
@@ -203,10 +203,10 @@ def test_a_corrected_suspect_leaves_its_list(folder):
 
     @drive(folder)
     async def _(screen):
-        await screen.press("]", "]", "]")
+        await screen.press("]")
         await screen.sees("/year")
         first, other = ("/town", "/year") if "/town" in screen.cursor_row else ("/year", "/town")
         await screen.press("enter", "j", "a")
-        await screen.sees("1 to write")
+        await screen.sees("w writes 1")
         await screen.until(lambda: other in screen.cursor_row)
         assert first not in screen.text.replace(f"Corrected {first}", "")

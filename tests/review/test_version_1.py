@@ -72,8 +72,8 @@ def test_decisions_and_notes(workspace):
 
 
 def test_the_gate(workspace):
-    verdict = workspace.command("gate", status=1).stdout.split("gate failed: ")[1]
-    assert verdict.startswith("4 cases in the way (4 marked noise or waived)")
+    verdict = workspace.command("gate", status=1).stdout.split("gate failed on ")[1]
+    assert verdict.startswith("4 cases (not counting 4 marked noise or waived)")
     for name in ("pending", "discarded", "replaced", "undone"):
         assert f"regressed papers/{name}:" in verdict
 
@@ -81,7 +81,7 @@ def test_the_gate(workspace):
 def test_pending_corrections_are_listed_and_written(workspace):
     assert workspace.command("corrections").stdout.splitlines() == [
         "ground_truth/papers/pending.json",
-        '  /authors/0: {"name": "Ada Quill", "corresponding": true} -> (absent)',
+        '  /authors/0: {"name": "Ada Quill", "corresponding": true} -> (nothing)',
         "  /authors/1/corresponding: false -> true",
     ]
     workspace.command("corrections", "--write")

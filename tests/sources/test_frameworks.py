@@ -198,7 +198,9 @@ def test_two_providers_in_one_file(folder):
     rows = promptfoo(REPLIES["b"], 1) + promptfoo(REPLIES["a"], 0)
     folder.write("r.json", json.dumps({"results": {"results": rows}}))
     report = folder.cli("compare", "r.json").stdout
-    assert report.startswith("p0 -> p1   No clear change: F1 1.00 to 0.00 (-1.00). Still")
+    assert report.startswith(
+        "p0 -> p1   No clear change: F1 against the truth fell from 1.00 to 0.00 (-1.00). Still"
+    )
     assert "1 regressed, 1 error" in report
     assert "2 improved" in folder.cli("compare", "r.json#p1", "r.json#1").stdout
     folder.write("r.json", json.dumps({"results": {"results": rows + promptfoo(REPLIES["a"], 2)}}))

@@ -80,7 +80,7 @@ def test_float_ids_find_their_truth_and_versions_stay_apart(folder):
 def test_rows_pair_by_position_only_when_their_truths_are_in_step(folder):
     sheets(folder, "y_true,y_pred\na,a\nb,b\n", "y_true,y_pred\na,a\nb,c\n")
     assert folder.statuses() == RIGHT
-    assert "paired by their position" in folder.compare()["warnings"][0]
+    assert "matched by their position" in folder.compare()["warnings"][0]
     sheets(folder, "y_true,y_pred\na,a\nb,b\n", "y_true,y_pred\nb,b\na,a\n")
     with pytest.raises(InputError, match=r'write case = "\(row\)"'):
         folder.compare()

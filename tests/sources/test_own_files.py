@@ -93,7 +93,7 @@ def test_the_mapping_is_shown_and_init_writes_it(folder):
         folder.write(f"{run}/outputs.jsonl", jsonl(foreign(run)))
     shown = folder.command("compare").stdout
     assert "case=paper, output=llm.raw" in shown
-    assert "2 of 2 paired" in shown
+    assert "2 of 2 in both runs" in shown
     folder.command("init")
     config = (folder.root / "evaltui.toml").read_text()
     assert 'case = "paper"' in config
@@ -186,7 +186,9 @@ def test_repeats_are_counted_once(folder):
     rows = [{"check": "c", "case": "x", "output": n, "repeat": r} for r, n in enumerate([1, 2, 1])]
     folder.one_case(1, 1, 1).write("a/outputs.jsonl", jsonl(rows))
     assert folder.compare()["counts"] == {"improved": 1}
-    assert "passes 2/3 against 1/1, unstable" in folder.command("compare").stdout
+    assert (
+        "repeats that pass: 2 of 3 in A, 1 of 1 in B, unstable" in folder.command("compare").stdout
+    )
 
 
 def both_runs(folder, row, name="outputs.jsonl"):

@@ -104,7 +104,7 @@ def test_the_rule_key_offers_it_first(years):
     @drive(years)
     async def _(screen):
         await screen.press("O")
-        assert "date lost precision is noise" in screen.text
+        assert '"date lost precision" is noise' in screen.text
         await screen.press("enter", "enter")
         await screen.sees('allow = ["date lost precision"]')
         await screen.press("enter")

@@ -17,13 +17,18 @@ def test_it_opens_on_the_worst_case(samples, monkeypatch, size, no_color):
 
     @drive(samples, size)
     async def _(screen):
-        assert "1 better 6 worse" in screen.lines[0]
+        assert "1 better, 6 worse" in screen.lines[0]
         assert ("No clear change" in screen.lines[0], "95%" in screen.lines[1]) == (True, True)
         assert " ethics " in screen.text
         assert "regressed ms-002" in screen.cursor_row
         (row,) = (line for line in screen.lines if "Northgate" in line and "Southgate" in line)
         assert ">!" in row
-        for fact in ("wrong: word replaced", "passes 0.95", "A: exact", ".50"):
+        for fact in (
+            "wrong: word replaced",
+            "fuzzy 0.95 (a fuzzy",
+            "A had it right",
+            "F1 1.00 → 0.98",
+        ):
             assert fact in screen.text
 
 
@@ -46,7 +51,7 @@ def test_moving_and_showing(samples):
         await screen.press("escape", "G")
         assert "code fence" in screen.cursor_row
         await screen.press("/", *"path:trial", "enter")
-        assert "trial_id: digits" in screen.cursor_row
+        assert "trial_id: different number" in screen.cursor_row
         assert "ethics" not in screen.text
         await screen.press("escape", "]", "]")
         assert '"NCT09884491", runs say "NCT09884419"' in screen.cursor_row
@@ -63,7 +68,7 @@ def test_moving_and_showing(samples):
         ("S", "pass rate"),
         ("f", "/committee"),
         ("?", "waive: the output is wrong, and you ship anyway"),
-        ("=", "the rules are unsure whether 1 case got worse"),
+        ("=", "evaltui cannot tell whether 1 case got worse"),
         ("I", "Raw reply  B"),
         ("L", "No judge"),
     ],
@@ -74,7 +79,7 @@ def test_pages(samples, key, fact):
         await screen.press(key)
         await screen.sees(fact)
         await screen.press("r", "escape")
-        assert "reviewed 0/6" in screen.lines[0]
+        assert "6 cases to review" in screen.lines[0]
 
 
 def test_the_mouse(samples):
@@ -83,7 +88,7 @@ def test_the_mouse(samples):
         await screen.pilot.click("#cases", offset=(5, 2))
         await screen.sees("expected: ethics/ms-003")
         await screen.pilot.click("#diff", offset=(5, 1))
-        await screen.sees("/has_approval  exact")
+        await screen.sees("/has_approval  right")
         await screen.pilot.click("#tabs", offset=(28, 0))
         await screen.sees("[causes]")
 
@@ -128,7 +133,7 @@ def test_repeats_and_unparsable_replies(folder):
     @drive(folder, (160, 45))
     async def _(screen):
         assert "◀ breaks here oops" in screen.text
-        assert "B fails 1 of 3, unstable" in screen.text
+        assert "2 of 3 in B, unstable" in screen.text
         await screen.press("v")
         assert "repeat 3/3" in screen.text
 

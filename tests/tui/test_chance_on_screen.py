@@ -20,17 +20,17 @@ def app(tmp_path):
 def test_the_counter_asks_for_what_is_beyond_chance_and_the_rest_is_folded(app):
     async def steps(screen):
         await screen.loaded()
-        assert "reviewed 0/14" in screen.text and "by chance" in screen.text
+        assert "14 cases to review" in screen.text and "by chance" in screen.text
         await screen.press("]", "]")
         assert "/urgent" in screen.cursor_row and "/team" not in screen.text.split("as in a")[0]
         await screen.press("r", "y")
-        assert "reviewed 14/14" in screen.text
+        assert "14 cases reviewed" in screen.text
         await screen.press("G")
-        assert "+ as in a rerun: 3 cases broke and 12 were fixed" in screen.cursor_row
+        assert "+ by chance, as in a rerun: 3 cases broke and 12 were fixed" in screen.cursor_row
         await screen.press("r")
         assert "only a cause or a case is decided" in screen.text
         await screen.press("enter")
-        assert "- as in a rerun" in screen.cursor_row
+        assert "- by chance" in screen.cursor_row
         await screen.press("j")
         assert "regressed" in screen.cursor_row
 

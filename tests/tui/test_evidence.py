@@ -87,9 +87,9 @@ def test_values_that_only_a_had_get_rows():
     rows = columns(
         {"x": ["p"], "y": []}, {"x": ["p", "old"], "y": [7]}, {"x": ["p", "new"], "y": []}
     )
-    assert ("(absent)", '"old"', "(absent)") in rows
-    assert ("(absent)", "(absent)", '"new"') in rows
-    assert ("(absent)", "7", "(absent)") in rows
+    assert ("(nothing)", '"old"', "(nothing)") in rows
+    assert ("(nothing)", "(nothing)", '"new"') in rows
+    assert ("(nothing)", "7", "(nothing)") in rows
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -42,7 +42,7 @@ def test_a_large_case_is_scored_once_and_decided_whole(wide, scored):
     async def _(screen):
         await screen.press("r", "k", "j")
         assert "expected: c/y" in screen.text
-        assert ("reviewed 1/3" in screen.text, sorted(scored)) == (True, ["x", "y", "z"])
+        assert ("2 of 3 left to review" in screen.text, sorted(scored)) == (True, ["x", "y", "z"])
 
     lines = (wide.root / "evaltui-review.jsonl").read_text().splitlines()
     assert sorted(json.loads(line)["path"] for line in lines) == sorted(f"/{key}" for key in WIDE)
@@ -59,7 +59,7 @@ def test_keys_answer_while_a_correction_rescores_that_case_alone(wide, scored):
         await screen.press("escape", "G")
         assert "expected: c/z" in screen.text
         scored.go.set()
-        await screen.sees("(+598)")
+        await screen.sees("(+598 f")
         await screen.press("g")
         assert screen.text.count('"entry 90 "') == 2
         # The answer may have scored it once more by now, without the value that came from B.
@@ -67,7 +67,7 @@ def test_keys_answer_while_a_correction_rescores_that_case_alone(wide, scored):
         await screen.press("w")
         await screen.sees('/k0: "entry 0 " -> "entry 90 "')
         await screen.press("w", "u", "u")
-        await screen.until(lambda: screen.text.count("(+599)") == 2)
+        await screen.until(lambda: screen.text.count("(+599 f") == 2)
 
     assert json.loads((wide.root / "ground_truth/c/x.json").read_text()) == WIDE
 
@@ -100,7 +100,7 @@ def test_what_is_done_during_a_reload_shows_after_it(wide, scored):
         await screen.press("R", "r", "G", "a")
         scored.go.set()
         await screen.sees("Reloaded")
-        assert ("reviewed 1/2" in screen.text, "1 to write" in screen.text) == (True, True)
+        assert ("1 of 2 left to review" in screen.text, "w writes 1" in screen.text) == (True, True)
 
 
 def test_rows_that_are_wrapped_late_never_shift_the_view(wide):

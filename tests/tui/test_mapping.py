@@ -63,13 +63,13 @@ def test_roles_are_chosen_by_keys_and_saved(unnamed):
         await screen.press("enter")
         await screen.sees("it could be link or slug")
         await screen.press("j", "j", "j", "c")
-        await screen.sees("2 of 2 paired   truth: none")
+        await screen.sees("2 of 2 in both runs   truth: none")
         await screen.press("j", "j", "enter", *"expec", "enter")
         await screen.sees("A passes 2, B 1")
         assert screen.cursor_row.split()[1:] == ["want", "expected", "cat", "cat"]
         assert any('"cat"' in line and '"fox"' in line for line in screen.lines)
         await screen.press("n")
-        await screen.sees("B: default/y")
+        await screen.sees("B: y")
         await screen.press("v")
         await screen.sees('expected = "want"')
         await screen.press("escape", "w")
@@ -123,7 +123,7 @@ def test_a_choice_that_fails_is_shown_and_undone(unnamed):
     with pytest.raises(InputError, match="0 groups"):
         state.ask_pattern().accept("x")
     state.undo()
-    assert state.trial.workspace.pairing == "2 of 2 paired"
+    assert state.trial.workspace.pairing == "2 of 2 in both runs"
 
 
 def test_proposals_lead_from_files_as_they_lie_to_a_comparison(folder, monkeypatch):
@@ -176,17 +176,17 @@ def on_a_terminal(folder, arguments, dialogue):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_compare_asks_and_then_opens(unnamed):
     assert on_a_terminal(unnamed, ["compare", "a", "b"], [("proposed", "q")]) == 2
-    dialogue = [("proposed", "\r\rw"), ("reviewed", "q")]
+    dialogue = [("proposed", "\r\rw"), (" review", "q")]
     assert on_a_terminal(unnamed, ["compare", "a", "b"], dialogue) == 0
     assert unnamed.compare()["counts"] == {"regressed": 1, "same": 1}
-    dialogue = [("2 of 2 paired", "s"), ("reviewed", "q")]
+    dialogue = [("2 of 2 in both runs", "s"), (" review", "q")]
     assert on_a_terminal(unnamed, ["init", "a", "b"], dialogue) == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_blind_comparison_asks_first(folder):
     folder.one_case({"label": {"pet": "cat"}}, {"pet": "cat"}, {"pet": "fox"})
-    dialogue = [("proposed", "\rw"), ("reviewed", "q")]
+    dialogue = [("proposed", "\rw"), (" review", "q")]
     assert on_a_terminal(folder, ["compare", "a", "b"], dialogue) == 0
     assert folder.statuses() == {"c/x": "regressed"}
     assert "needs a terminal" in folder.command("compare", "--ask", status=2).stderr

@@ -42,12 +42,12 @@ def test_from_the_weakest_field_to_a_mark_a_correction_and_back(folder):
         assert "8 of 12 cases pass" in screen.lines[0]
         assert "books/lost" in screen.text
         assert " ".join(screen.cursor_row.split()) == (
-            '> /language 0.73 3 expected "swe", given "Nordic" x3'
+            '> /language 0.73 3 expected "swe", got "Nordic" (3 times)'
         )
         await screen.press("M")
         assert "Nordic" in screen.text and "→" not in screen.text
         await screen.press("escape", "]", "x")
-        assert "reviewed 1/4" in screen.lines[0]
+        assert "3 of 4 left to review" in screen.lines[0]
         await screen.press("a")
         await screen.sees("9 of 12 cases pass")
         await screen.press("u")

@@ -26,10 +26,9 @@ def test_from_the_answer_to_a_case_and_back(catalogue, size):
     async def _(screen):
         assert "B is worse" in screen.lines[0]
         assert "95%" in screen.lines[1]
-        assert (
-            words(screen.cursor_row) == '>▼/language 1.00 0.30 21 0 expected "swe", B "Nordic" x14'
-        )
-        for fact in ("▲/year", "1 other field: no clear change", "$0.60 -> $0.30", "30 of 30"):
+        row = '>▼/language 1.00 0.30 21 0 expected "swe", B gave "Nordic" (14'
+        assert words(screen.cursor_row).startswith(row)
+        for fact in ("▲/year", "1 other field: no clear change", "$0.60 -> $0.30"):
             assert fact in screen.text
         await screen.press("r")
         assert "only a cause or a case is decided" in screen.text
@@ -37,14 +36,17 @@ def test_from_the_answer_to_a_case_and_back(catalogue, size):
         assert "[overview > /year]" in screen.tabs
         assert "8 cases" in screen.cursor_row
         await screen.press("enter", "j", "j")
-        assert ("b23" in screen.cursor_row, "2013, A (empty)" in screen.cursor_row) == (True, True)
+        assert ("b23" in screen.cursor_row, "2013, A gave nothing" in screen.cursor_row) == (
+            True,
+            True,
+        )
         await screen.press("escape")
         assert "8 cases" in screen.cursor_row
         await screen.press("escape")
         assert screen.cursor_row.startswith(">▲/year")
         await screen.press("j", "enter", "j", "enter", "r", "y", "escape")
         assert screen.cursor_row.startswith("> /town")
-        assert "reviewed 0/21" in screen.lines[0]  # its case has a broken language too
+        assert "21 cases to review" in screen.lines[0]  # its case has a broken language too
 
 
 def test_a_confusion_matrix_from_its_row_and_from_the_statistics(catalogue):
@@ -77,6 +79,7 @@ def test_the_answer_follows_corrections_and_no_key_waits_for_it(folder):
     )
     live = screen.state.live
     assert live.summary.conclusion.headline == "B is worse"
+    screen.finish_work()
     screen.do(*["take", "down"] * 6, "previous_view")
     assert (live.summary.conclusion.headline, len(screen.work)) == ("B is worse", 1)
     screen.finish_work()
@@ -87,13 +90,13 @@ def test_the_answer_follows_corrections_and_no_key_waits_for_it(folder):
 def test_caveats_with_no_room_have_a_key(samples):
     @drive(samples)
     async def _(screen):
-        assert screen.lines[2].endswith("= 2 caveats ")
+        assert screen.lines[2].endswith("press = for more ")
 
     @drive(samples, size=(120, 27))
     async def _(screen):
         assert "Still, something broke in 4 cases" in screen.lines[1]
-        assert screen.lines[1].endswith("= 2 caveats ")
-        assert "[cases: moved]" in screen.lines[2]
+        assert screen.lines[2].endswith("press = for more ")
+        assert "[cases: moved]" in screen.lines[4]
 
 
 def test_a_case_under_a_cause_has_the_status_of_that_field(folder):
@@ -104,7 +107,7 @@ def test_a_case_under_a_cause_has_the_status_of_that_field(folder):
     @drive(folder, size=(160, 45))
     async def _(screen):
         await screen.press("]", "j", "enter", "j")
-        assert words(screen.cursor_row) == "> improved doc expected 2020, A 1999"
+        assert words(screen.cursor_row) == "> improved doc expected 2020, A gave 1999"
 
 
 def test_disputes_stand_under_their_headings(folder):
@@ -113,7 +116,7 @@ def test_disputes_stand_under_their_headings(folder):
     @drive(write_graded(folder, outputs))
     async def _(screen):
         await screen.press("]", "]")
-        assert "exact_match fell on 5 cases; 3 of them are only case" in screen.cursor_row
+        assert "exact_match fell on 5 cases; 3 of them differ only in capitals" in screen.cursor_row
         await screen.press("enter", "j", "r")
         assert (
             screen.text.count("> noise") + screen.text.count("   noise "),
@@ -131,7 +134,7 @@ def test_a_check_with_only_grades_shows_its_main_grade(folder):
 
     @drive(folder, (160, 45))
     async def _(screen):
-        assert "helpful 1.00→0.50" in screen.text
+        assert "helpful 1.00 → 0.50" in screen.text
         assert "1 case broke, 0 fixed" in screen.text
         assert "F1" not in screen.text
 
@@ -176,7 +179,7 @@ def test_random_keys_from_the_overview(folder, monkeypatch, seed):
             "published/gsm8k",
             "175b_verification.jsonl",
             "6b_finetuning.jsonl",
-            ["B is worse", "0.57 to 0.24"],
+            ["B is worse", "from 0.57 to 0.24"],
         ),
     ],
 )

@@ -17,20 +17,26 @@ def test_deciding_moves_on_and_survives_a_restart(samples):
     @drive(samples, (160, 45))
     async def _(screen):
         await screen.press("r")
-        assert ("reviewed 1/6" in screen.lines[0], "ms-003" in screen.cursor_row) == (True, True)
+        assert ("5 of 6 left to review" in screen.lines[0], "ms-003" in screen.cursor_row) == (
+            True,
+            True,
+        )
         assert "ms-002" in screen.lines[screen.lines.index(screen.tabs) + 3]
         await screen.press("c", *"see [/x]", "enter", "x")
         assert "regressed ms-008" in screen.cursor_row
         await screen.press("s")
         assert "error" in screen.cursor_row
         await screen.press("u")
-        assert ("reviewed 1/6" in screen.lines[0], "ms-003" in screen.cursor_row) == (True, True)
+        assert ("5 of 6 left to review" in screen.lines[0], "ms-003" in screen.cursor_row) == (
+            True,
+            True,
+        )
         await screen.press("ctrl+r")
 
     @drive(samples)
     async def _(screen):
         await screen.press("j")
-        for fact in ("reviewed 2/6", "✓ real", "✓ waived", "reviewer: see [/x]"):
+        for fact in ("4 of 6 left to review", "✓ real", "✓ waived", "reviewer: see [/x]"):
             assert fact in screen.text
 
 
@@ -46,12 +52,12 @@ def test_one_key_and_a_confirmation_decide_a_cause(folder):
         assert "3 cases  /day: date lost precision" in screen.cursor_row
         assert screen.text.count('expected "2021-03-04", B') >= 4
         await screen.press("x")
-        assert "Mark 3 values in 3 cases as waived?" in screen.text
+        assert "Mark 3 values in 3 cases as waived (ship anyway)?" in screen.text
         await screen.press("n")
-        assert "reviewed 0/3" in screen.lines[0]
+        assert "3 cases to review" in screen.lines[0]
         await screen.press("x", "y")
-        assert "reviewed 2/3" in screen.lines[0]
-        assert "/n: digits" in screen.cursor_row
+        assert "1 of 3 left to review" in screen.lines[0]
+        assert "/n: different number" in screen.cursor_row
 
 
 def test_correcting_rescores_then_writes(folder):

@@ -49,10 +49,10 @@ def test_a_correction_reaches_the_disk_only_from_the_preview(three):
     screen.type("2")
     assert "the case is now improved" in screen.state.notice.text
     assert screen.state.case.row.node.path == "/n"
-    assert ("1 to write (w)" in screen.facts, truth_of_x(three)) == (True, TRUTH)
+    assert ("w writes 1 corrected case" in screen.facts, truth_of_x(three)) == (True, TRUTH)
     screen.do("write")
     screen.choose("write")
-    assert ("1 to write (w)" in screen.facts, truth_of_x(three)["n"]) == (False, 2)
+    assert ("w writes 1 corrected case" in screen.facts, truth_of_x(three)["n"]) == (False, 2)
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_the_disputes_view_lists_where_the_grader_and_the_rules_disagree(folder)
     screen = Headless(folder, "disputes")
     screen.do("open")
     assert [entry.key.case for entry in screen.state.listing.entries if entry.key] == ["1"]
-    assert "exact failed B for case alone" in screen.caption
+    assert "exact failed B for capitals alone" in screen.caption
 
 
 @pytest.fixture

@@ -44,10 +44,10 @@ def test_a_conflict_is_not_counted_as_ready_to_write(merged):
     async def _(screen):
         await screen.press("j")
         assert "1 in conflict (w)" in screen.tabs
-        assert "to write" not in screen.text
+        assert "writes" not in screen.text
         assert "a correction is in conflict: w shows it" in screen.text
         await screen.press("w")
         assert "To settle a conflict" in screen.text
         await screen.press("d")
-        assert "1 to write (w)" in screen.tabs
+        assert "w writes 1 corrected case" in screen.tabs
         assert "in conflict" not in screen.text

@@ -64,7 +64,7 @@ def mark(
         review = _open(a, b, options, names[-1])
         (case,) = review.comparison.cases.values()
         review.marks.decide(case, word, note)
-        what = str(case.key)
+        what = case.key.shown
     else:
         from evaltui.comparison.causes import causes_at
         from evaltui.views.standing import size_of

@@ -12,7 +12,7 @@ from evaltui.comparison.intervals import FLIPS_NEEDED
 from evaltui.comparison.results import NEEDS_DECISION, RANK, CaseResult, FieldChange, Status
 from evaltui.model.display import shorten
 from evaltui.model.errors import InputError, suggest
-from evaltui.model.reasons import Trait
+from evaltui.model.reasons import Trait, in_words
 from evaltui.model.records import OVERALL, CaseKey
 from evaltui.model.values import Json
 
@@ -85,6 +85,11 @@ class Cause:
     status: Status
     members: Members
     undone: int = 0  # the cases in which B no longer has this very error
+
+    @property
+    def plain_reason(self) -> str:
+        """Return the reason as people are shown it."""
+        return in_words(self.reason.split(", ")) if self.fields else self.reason
 
     @cached_property
     def checks(self) -> list[str]:
@@ -181,14 +186,16 @@ def causes_at(causes: list[Cause], pattern: str, reason: str | None) -> list[Cau
         return here
     if found := [cause for cause in here if reason.casefold() in _names_of(cause)]:
         return found
-    known = "; ".join(dict.fromkeys(cause.reason for cause in here))
+    known = "; ".join(dict.fromkeys(cause.plain_reason for cause in here))
     raise InputError(f"no cause at {pattern!r} has the reason {reason!r}", f"It has: {known}.")
 
 
 def _names_of(cause: Cause) -> list[str]:
-    """Return its reason and, where that names a call and a grade, each of the two."""
+    """Return its reason, also as it is shown. One that names a call and a grade has each, too."""
     reason = cause.reason.casefold()
-    return [reason] if cause.fields else [reason, *reason.rsplit(_BEFORE_GRADES, 1)]
+    if cause.fields:
+        return [reason, cause.plain_reason.casefold()]
+    return [reason, *reason.rsplit(_BEFORE_GRADES, 1)]
 
 
 def _reasons(field: FieldChange) -> Iterator[tuple[tuple[str, ...], Status]]:

@@ -18,7 +18,7 @@ from evaltui.model.alternatives import malformed_any
 from evaltui.model.choices import in_order_of
 from evaltui.model.errors import InputError, suggest
 from evaltui.model.proposals import Proposal
-from evaltui.model.records import CaseKey, Record
+from evaltui.model.records import DEFAULT_CHECK, CaseKey, Record
 from evaltui.model.values import ABSENT, Json, equal, identical, is_branch
 from evaltui.rules.answers import FINAL_ANSWER
 from evaltui.scoring.answers.readings import Reading, expects_one_line, has_parts
@@ -228,25 +228,38 @@ class Workspace:
 
     @property
     def pairing(self) -> str:
-        """Say how many cases the runs share, as in "38 of 40 paired"."""
+        """Say how many cases the runs share, as in "38 of 40 in both runs"."""
         if self.a is None:
             lacking = f", and {len(self.missing):,} more in the truth" if self.missing else ""
             return f"{len(self.keys):,} in the run{lacking}"
-        return f"{len(self.a.cases & self.b.cases):,} of {len(self.keys):,} paired"
+        return f"{len(self.a.cases & self.b.cases):,} of {len(self.keys):,} in both runs"
 
     def has(self, key: CaseKey) -> bool:
         """Tell whether either run has the case."""
         return key in self.b.cases or (self.a is not None and key in self.a.cases)
 
     def find(self, name: str) -> CaseKey:
-        """Return the case that CHECK/CASE names, or raise InputError. Both may hold slashes."""
+        """Return the case that CHECK/CASE names, or its id alone. Both may hold slashes.
+
+        Raises InputError if there is none, or if several checks have that id.
+        """
         name = as_id(name) or name
-        for cut in (index for index, character in enumerate(name) if character == "/"):
-            check, case = name[:cut], name[cut + 1 :]
-            key = CaseKey(check, self.truth.match_case(check, case) or case)
-            if key in self._by_check.get(check, ()):
-                return key
-        raise InputError(f"no case is named {name!r}", suggest(name, map(str, self.keys[:5000])))
+
+        def among(pairs: Iterable[tuple[str, str]]) -> list[CaseKey]:
+            keys = (CaseKey(c, self.truth.match_case(c, case) or case) for c, case in pairs)
+            return [key for key in keys if key in self._by_check.get(key.check, ())]
+
+        cuts = (index for index, character in enumerate(name) if character == "/")
+        found = among([*((name[:cut], name[cut + 1 :]) for cut in cuts), (DEFAULT_CHECK, name)])
+        if found:
+            return found[0]
+        if len(found := among((check, name) for check in self._by_check)) == 1:
+            return found[0]
+        if found:
+            remedy = f"Name the check too, as in {found[0]}."
+            raise InputError(f"{len(found)} checks have a case named {name!r}", remedy)
+        known = (key.shown for key in self.keys[:5000])
+        raise InputError(f"no case is named {name!r}", suggest(name, known))
 
     def read(self, keys: Iterable[CaseKey]) -> list[CaseInput]:
         """Return the cases' records and expected values. Raises InputError for bad ones."""

@@ -18,6 +18,52 @@ EXACT, NOISE, UNSURE, WRONG = Verdict
 GRAVITY = {EXACT: 0, NOISE: 1, UNSURE: 2, WRONG: 3}
 
 
+# What people are shown in place of a terse name. Files and JSON keep the name, and the config and
+# the command line take either. None may hold ", ", which joins reasons.
+PLAIN_WORDS = {
+    "digits": "different number",
+    "sign": "plus or minus differs",
+    "identifier": "different ID or link",
+    "negation": "negation added or lost",
+    "exponent": "different exponent",
+    "comparison": "different inequality",
+    "currency": "different currency",
+    "unit": "different unit",
+    "symbol": "different symbol",
+    "type": "different type",
+    "string literal": "different string in code",
+    "roles swapped": "words swapped",
+    "turn order": "turns reordered",
+    "under threshold": "not similar enough",
+    "buried in a dump": "buried in other text",
+    "fragment": "only a fragment",
+    "missing": "key missing",
+    "extra": "unexpected key",
+    "gone empty": "left empty",
+    "accents": "accents differ",
+    "spelling": "spelling differs",
+    "separators": "separators differ",
+    "plural": "singular or plural",
+    "initials": "name or initial",
+    "article": "article added or lost",
+    "heading": "heading added or lost",
+    "honorific": "title before a name",
+    "legal form": "company suffix",
+    "case": "capitals",
+}
+_NAMES = {words.casefold(): name for name, words in PLAIN_WORDS.items()}
+
+
+def in_words(reasons: Iterable[str]) -> str:
+    """Return `different number, words added` for the reasons `digits` and `words added`."""
+    return ", ".join(PLAIN_WORDS.get(reason, reason) for reason in reasons)
+
+
+def as_names(written: str) -> str:
+    """Undo `in_words`, for reasons that a user copied from the screen. Names stay as they are."""
+    return ", ".join(_NAMES.get(part.casefold(), part) for part in written.split(", "))
+
+
 class Trait(StrEnum):
     """What code may ask of a reason."""
 

@@ -71,6 +71,11 @@ class CaseKey(NamedTuple):
     def __str__(self) -> str:
         return f"{self.check}/{self.case}"
 
+    @property
+    def shown(self) -> str:
+        """Return its name for people, who never named the default check."""
+        return self.case if self.check == DEFAULT_CHECK else str(self)
+
 
 class Usage(NamedTuple):
     """What one attempt took, as far as the run says."""

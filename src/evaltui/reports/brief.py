@@ -12,6 +12,7 @@ from evaltui.views.diff.case_view import is_conversation
 from evaltui.views.diff.excerpts import Excerpts
 from evaltui.views.document import CaseEntry, Document
 from evaltui.views.evidence import question_of
+from evaltui.views.phrases import NOTHING, value_text
 
 MAX_BYTES = 7_700  # the line that says what was left out comes on top, and all stays under 8 KB
 _PROMPT_BYTES = 2_000
@@ -56,7 +57,7 @@ def render(document: Document) -> Iterator[bytes]:
         text += "No cause is undecided or marked real.\n\n"
     elif left_out := len(causes) - shown:
         text += f"Left out: {count(left_out, 'more cause')}. `--format json` has all.\n\n"
-    yield f"{text}{prompts}`--case CHECK/CASE` gives one case whole.\n".encode()
+    yield f"{text}{prompts}`--case ID` gives one case whole.\n".encode()
 
 
 def _conversation(case: CaseEntry, excerpts: Excerpts) -> str:
@@ -68,7 +69,7 @@ def _conversation(case: CaseEntry, excerpts: Excerpts) -> str:
     for excerpt in excerpts.fields(_EXAMPLES):
         lines += [excerpt.heading, *(f"  {name}: {text}" for name, text in excerpt.values)]
     facts = _within([shorten(line, _STEP_LENGTH) for line in lines if line], 1_500)
-    text = f"## {code(str(case.key), 60)}: {case.word}\n\n{fenced(facts)}"
+    text = f"## {code(case.key.shown, 60)}: {case.word}\n\n{fenced(facts)}"
     if transcript:
         heading, *outline = transcript.outline_lines()
         text += _ending(heading.removesuffix("."), outline, _OUTLINE_BYTES)
@@ -97,7 +98,7 @@ def _cause(document: Document, cause: CauseView) -> str:
 
 def _example(document: Document, cause: CauseView, case: CaseEntry) -> Iterator[str]:
     detail = case.detail()
-    named = [("case", str(case.key))]
+    named = [("case", case.key.shown)]
     if source := case.source(detail):
         named.append(("source", source))
     if (question := question_of(detail)) and question.text:
@@ -108,12 +109,12 @@ def _example(document: Document, cause: CauseView, case: CaseEntry) -> Iterator[
         return (shorten(line, _VALUE_LENGTH) for line in lines)
     if fields := cause.cause.members[case.key]:
         named.append(("field", label(fields[0].path)))
-        expected, *given = map(to_json, fields[0].values[:3])
+        expected, *given = map(value_text, fields[0].values[:3])
     else:
         named.append(("why", case.summary))
-        expected = to_json(detail.expected)
+        expected = value_text(detail.expected)
         given = [
-            own[0].record.error or to_json(own[0].record.output) if own else "(absent)"
+            own[0].record.error or to_json(own[0].record.output) if own else NOTHING
             for own in (detail.a, detail.b)
         ]
     titles = document.words.run_titles

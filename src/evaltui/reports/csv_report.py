@@ -10,7 +10,7 @@ from itertools import chain
 from evaltui.model.display import visible_lines
 from evaltui.model.values import ABSENT, Json, is_number, to_plain
 from evaltui.scoring.cases import Attempt, worst
-from evaltui.views.cases import grade_lines
+from evaltui.views.cases import case_summary, grade_lines
 from evaltui.views.causes import dispute_line
 from evaltui.views.document import CaseEntry, Document
 from evaltui.views.wording import Wording
@@ -55,7 +55,7 @@ def _rows(entry: CaseEntry, words: Wording) -> Iterator[dict[str, Json]]:
         detail = entry.detail()
         yield shared | {
             "change": entry.word,
-            "reasons": entry.summary,
+            "reasons": case_summary(case, ", ".join),
             "expected": detail.expected,
             "a_value": _output(detail.a),
             "b_value": _output(detail.b),

@@ -21,7 +21,7 @@ from evaltui.views.diff.excerpts import FIELDS_PER_CASE
 from evaltui.views.document import CaseEntry, DisputeView, Document
 from evaltui.views.labels import MatrixView, matrices_left_out
 from evaltui.views.overview import Overview, OverviewRow
-from evaltui.views.phrases import SCORE_NAMES, bar, few, interval
+from evaltui.views.phrases import bar, case_names, few, interval
 from evaltui.views.statistics import Block, CheckView
 from evaltui.views.table import Column, Tone
 
@@ -81,11 +81,11 @@ def render(document: Document) -> Iterator[bytes]:
     if document.only:
         yield _whole_case(document.only).encode()
         return
-    page = _Page()
+    page, conclusion = _Page(), document.conclusion
     _add_lead(page, document)
     page.add("<details><summary>All causes, cases and statistics</summary>\n\n")
-    page.add(f"{prose(document.conclusion.advice)}\n\n")
-    page.listing("", document.conclusion.caveats[_LEAD_NOTES:], _bullet, 2_000, "caveat")
+    page.add(f"{prose(' '.join([conclusion.advice, *conclusion.how_to_read]))}\n\n")
+    page.listing("", conclusion.caveats[_LEAD_NOTES:], _bullet, 2_000, "caveat")
     _add_overview(page, document.overview)
     if document.is_gate:
         _add_gate(page, document)
@@ -118,7 +118,7 @@ def _add_lead(page: _Page, document: Document) -> None:
         cause for cause in document.causes if cause.needs_decision and not document.mark_of(cause)
     ]
     if to_review:
-        page.add(table_head("to review", "cases", "check", "cause", "values"))
+        page.add(_cause_head(document, "to review"))
         page.add("".join(_cause_row(document, cause) for cause in to_review[:_LEAD_CAUSES]) + "\n")
     page.add("".join(map(_code_bullet, _decisions(document)[:_LEAD_DECISIONS])) + "\n")
 
@@ -128,7 +128,7 @@ def _decisions(document: Document) -> list[str]:
     by_mark: dict[str, list[str]] = {"real": [], "noise": [], "waived": []}
     for cause in document.causes:
         if mark := document.mark_of(cause):
-            by_mark[mark].append(f"{cause.title} x{cause.cases:,}")
+            by_mark[mark].append(f"{cause.title} ({count(cause.cases, 'case')})")
     marked = [f"{mark}: {few(titles)}" for mark, titles in by_mark.items() if titles]
     return document.review_lines[:1] + marked + document.review_lines[1:]
 
@@ -150,7 +150,7 @@ def _whole_case(case: CaseEntry) -> str:
     lines = case.remarks
     for excerpt in case.excerpts().whole():
         lines += [excerpt.heading, *(f"  {name}: {text}" for name, text in excerpt.values)]
-    parts = [f"## {code(str(case.key))}: {case.word}\n\n", fenced(lines)]
+    parts = [f"## {code(case.key.shown)}: {case.word}\n\n", fenced(lines)]
     for title, runs, text, _ in case.whole():
         parts += [f"### {title} {prose(runs)}".rstrip(), "\n\n", fenced(text.split("\n"))]
     return "".join(parts)
@@ -193,16 +193,16 @@ def _add_gate(page: _Page, document: Document) -> None:
 
 def _add_reasons(page: _Page, document: Document) -> None:
     causes, draw = document.causes, partial(_cause_row, document)
-    head = "### Causes\n\n" + table_head("status", "cases", "check", "cause", "values")
+    head = "### Causes\n\n" + _cause_head(document, "status")
     if others := page.section(head, causes, draw, 4_500, truncation.in_turns(causes)):
         sizes = f"{len(others):,} of {count(len(causes), 'cause')}"
         page.cuts.append(f"{sizes} ({truncation.by_status(others)})")
     if folded_causes := document.chance_causes:
         page.add(f"<details><summary>{document.chance_line}</summary>\n\n")
-        head = table_head("status", "cases", "check", "cause", "values")
+        head = _cause_head(document, "status")
         page.listing(head, folded_causes, draw, 2_500, "chance cause")
         page.add("</details>\n\n")
-    head = "### Disputes\n\n" + table_head("the grader against the rules", "cases")
+    head = "### Disputes\n\n" + table_head("where the grader and evaltui disagree", "cases")
     page.listing(head, document.disputes, _dispute_row, 2_500, "dispute")
     shown, folded = document.matrices
     if shown:
@@ -214,7 +214,7 @@ def _add_reasons(page: _Page, document: Document) -> None:
 
 
 def _add_statistics(page: _Page, document: Document) -> None:
-    head = "### Checks\n\n" + table_head("check", *SCORE_NAMES, "values")
+    head = "### Checks\n\n" + table_head("check", "F1", "values")
     scored = [check for check in document.checks if check.scores]
     page.listing(head, scored, _check_row, 2_500, "check")
     blocks, left_out = document.statistics.leading(_BLOCKS)
@@ -235,18 +235,24 @@ def _add_runs(page: _Page, document: Document) -> None:
         page.cuts.append(f"{sum(map(len, others)):,} of {count(len(diff), 'prompt diff line')}")
 
 
+def _cause_head(document: Document, first: str) -> str:
+    check = ["check"] if len(document.checks) > 1 else []
+    return table_head(first, "cases", *check, "cause", "values")
+
+
 def _cause_row(document: Document, cause: CauseView) -> str:
     title = code(cause.title, 150)
     word = f"{cause.word}, marked {mark}" if (mark := document.mark_of(cause)) else cause.word
-    return table_row(word, f"{cause.cases:,}", prose(cause.checks), title, prose(cause.values))
+    check = [prose(cause.checks)] if len(document.checks) > 1 else []
+    return table_row(word, f"{cause.cases:,}", *check, title, prose(cause.values))
 
 
 def _dispute_row(dispute: DisputeView) -> str:
-    return table_row(code(dispute.heading), code(few(list(map(str, dispute.cases)))))
+    return table_row(code(dispute.heading), code(case_names(dispute.cases)))
 
 
 def _check_row(check: CheckView) -> str:
-    return table_row(code(check.name), *map(" → ".join, check.scores), check.values_moved)
+    return table_row(code(check.title), check.f1, check.values_moved)
 
 
 def _matrix(matrix: MatrixView) -> str:
@@ -271,7 +277,7 @@ def _block(block: Block) -> str:
 def _case(document: Document, case: CaseEntry) -> str:
     """Give the values of fewer fields where they are long, to leave room for other cases."""
     summary = code(case.summary or document.words.no_change, 200)
-    title = f"**{case.word}** {code(str(case.key), 200)} {summary}\n\n"
+    title = f"**{case.word}** {code(case.key.shown, 200)} {summary}\n\n"
     remarks = [f"# {remark}" for remark in case.remarks]
     if case.is_excused or not case.has_news:
         return title + _fenced_diff(remarks)

@@ -8,7 +8,7 @@ from evaltui.reports.json_report import SCHEMA, json_value
 from evaltui.scoring.schema import PathSettings
 from evaltui.teaching.preview import RulePreview
 from evaltui.teaching.suspects import SuspectLabel
-from evaltui.views.phrases import few
+from evaltui.views.phrases import case_names, cases_column
 from evaltui.views.teaching import evidence_words, suspect_line
 
 
@@ -66,8 +66,8 @@ def _suspect(suspect: SuspectLabel) -> dict[str, Json]:
 def audit_lines(suspects: list[SuspectLabel]) -> Iterator[str]:
     """Yield each suspect label with its evidence and its cases."""
     for group, evidence in suspects:
-        yield f"{len(group.members):>5} x {suspect_line(group)}"
+        yield f"{cases_column(len(group.members))}{suspect_line(group)}"
         yield f"        {'; '.join(evidence_words(evidence))}"
-        yield f"        {few(list(map(str, group.members)))}"
+        yield f"        {case_names(group.members)}"
         if passage := next((one for one in evidence.passages.values() if one.text), None):
             yield f"        …{passage.text}…"

@@ -17,7 +17,13 @@ from evaltui.views.document import CaseEntry, Document
 from evaltui.views.header import Header
 from evaltui.views.labels import MatrixView, matrices_left_out
 from evaltui.views.overview import Overview
-from evaltui.views.phrases import COLOURS, SCORE_NAMES, few, interval
+from evaltui.views.phrases import (
+    COLOURS,
+    SCORES_EXPLAINED,
+    case_names,
+    cases_column,
+    interval,
+)
 from evaltui.views.statistics import CheckView
 from evaltui.views.table import Cell, Column, Holds, Table
 
@@ -62,7 +68,7 @@ def _short(document: Document) -> list[Text]:
     lines = [*_lead(document, _SHORT_ROWS), *_causes(document, _SHORT_CAUSES)]
     lines += _disputes(document, _SHORT_DISPUTES)
     cases = [case for case in document.worst_first if not document.is_folded(case)]
-    names = [str(c.key) if len(document.comparison.by_check) > 1 else c.key.case for c in cases]
+    names = [c.key.shown if len(document.comparison.by_check) > 1 else c.key.case for c in cases]
     title = heading("Cases, the worst first") if cases else []
     room = max(_FEWEST_CASES, _SHORT_LINES - len(lines) - len(title) - 1)
     with_values = (
@@ -75,7 +81,7 @@ def _short(document: Document) -> list[Text]:
         listed = list(map(_case_line, cases[:room], names))
         more = f"{count(len(cases) - room, 'more case')}, " if cases[room:] else ""
         more += "values, "
-    rest = f"--all adds {more}statistics and the prompt diff. --case CHECK/CASE gives one case."
+    rest = f"--all adds {more}statistics and the prompt diff. --case ID gives one case."
     return [*lines, *title, *listed, line((rest, "dim"))]
 
 
@@ -87,7 +93,7 @@ def _lead(document: Document, most_rows: int) -> Iterator[Text]:
 
 
 def _whole_case(case: CaseEntry) -> Iterator[Text]:
-    yield from _case(case, str(case.key), case.excerpts().whole())
+    yield from _case(case, case.key.shown, case.excerpts().whole())
     for title, runs, text, _ in case.whole():
         yield from heading(f"{title}  {runs}".rstrip())
         yield from (line(f"  {part}") for part in text.split("\n"))
@@ -123,10 +129,8 @@ def matrix_lines(matrices: list[MatrixView]) -> Iterator[Text]:
 def check_line(check: CheckView) -> Text:
     """Return a check's name with its mean scores."""
     if not check.scores:
-        return line((check.name, "bold"))
-    moves = zip(SCORE_NAMES, check.scores, strict=True)
-    scores = "   ".join(f"{name} {' -> '.join(move)}" for name, move in moves)
-    return line((check.name, "bold"), f"   {scores}   ", (check.values_moved, "dim"))
+        return line((check.title, "bold"))
+    return line((check.title, "bold"), f"   {check.all_scores}   ", (check.values_moved, "dim"))
 
 
 def _left_out(what: str, form: str) -> Text:
@@ -145,7 +149,7 @@ def _overview(overview: Overview, most_rows: int) -> Iterator[Text]:
     yield from table_lines(Table(columns, [list(row.cells) for row in overview.rows[:most_rows]]))
     if others := overview.rows[most_rows:]:
         yield line((f"  and {len(others):,} more, which --all lists", "dim"))
-    for note in filter(None, (overview.folded, overview.chance, "   ".join(overview.notes))):
+    for note in filter(None, (overview.folded, overview.chance, "; ".join(overview.notes))):
         yield line((f"  {note}", "dim"))
     yield Text()
     yield line(overview.counts_line)
@@ -164,11 +168,12 @@ def _causes(document: Document, most: int) -> Iterator[Text]:
     if document.includes_all:
         shown, others = truncation.split(document.causes, most)
     if shown or document.chance_line:
-        yield from heading("Causes, by the cases that they are in")
+        yield from heading("Causes, the worst first")
     for cause in shown:
+        check = f"{cause.checks} " if len(document.comparison.by_check) > 1 else ""
         yield line(
             (f"  {cause.word:<9}", COLOURS[cause.status]),
-            f"{cause.cases:>5} x {cause.checks} {cause.title}",
+            f"{cases_column(cause.cases)}{check}{cause.title}",
             (f"   {cause.values}", "cyan"),
             (f"   marked {mark}" if (mark := document.mark_of(cause)) else "", "bold"),
         )
@@ -181,10 +186,10 @@ def _causes(document: Document, most: int) -> Iterator[Text]:
 
 def _disputes(document: Document, most: int) -> Iterator[Text]:
     if document.disputes:
-        yield from heading("Disputes between the grader and the rules")
+        yield from heading("Where the grader and evaltui disagree")
     for dispute in document.disputes[:most]:
         yield line("  ", (dispute.heading, "yellow"))
-        yield line((f"    {few(list(map(str, dispute.cases)), _DISPUTED_CASES)}", "dim"))
+        yield line((f"    {case_names(dispute.cases, _DISPUTED_CASES)}", "dim"))
     if others := document.disputes[most:]:
         yield _left_out(count(len(others), "more dispute"), "json")
 
@@ -205,6 +210,8 @@ def _checks(document: Document) -> Iterator[Text]:
     ]
     shown, others = truncation.split(with_news, _DETAILED_CASES)
     detailed = {case.key for case in shown}
+    if any(check.scores for check in document.checks):
+        yield from (Text(), line((SCORES_EXPLAINED, "dim")))
     for check in document.checks:
         fields = list(table_lines(check.field_table(moved_only=True)))
         yield Text()

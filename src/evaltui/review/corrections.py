@@ -232,7 +232,7 @@ class Corrections:
             restored = None if end == NO_FILE else _spliced(data or b"", write, backwards)
             fits = state_of(data) == start and state_of(restored) == end
             if not fits or self._would_hide_an_edit(write, backwards=backwards):
-                whose = f"{write.key} " if self._truth_name else ""
+                whose = f"{write.key.shown} " if self._truth_name else ""
                 raise FileChangedError(
                     f"{whose}changed on disk since that write",
                     "It was left as it is. Restore it and try again, or undo once more to go"

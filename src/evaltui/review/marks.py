@@ -281,7 +281,7 @@ class Marks:
         decisions = self.of(case, keep=True)
         if not decisions.targets:
             why = "did not move" if case.a else "is right"
-            raise InputError(f"{case.key} {why}, so there is nothing to decide")
+            raise InputError(f"{case.key.shown} {why}, so there is nothing to decide")
         is_partial = rest_only and not decisions.mark
         targets = decisions.undecided() if is_partial else decisions.targets
         self.log({case.key: targets}, mark, note)

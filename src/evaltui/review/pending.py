@@ -119,7 +119,7 @@ def conflict_error(pending: list[Pending]) -> InputError:
     """Return the error that tells of these cases, which all have conflicts."""
     first = pending[0].conflicts[0]
     more = f"; {count(len(pending), 'case')} in all have conflicts" if len(pending) > 1 else ""
-    whose = f"{pending[0].key} was " if pending[0].entry else ""
+    whose = f"{pending[0].key.shown} was " if pending[0].entry else ""
     return InputError(
         f"{whose}not written, as it changed on disk or by another correction:"
         f" {label(first.event.path)}: {first.why}{more}",

@@ -93,7 +93,7 @@ class UndoStack:
             return f"the rule {' '.join(first.table.splitlines()[1:])}"
         name = TYPE_NAMES[type(first)]
         what = f"'{first.mark}'" if isinstance(first, DecisionEvent) else f"the {name}"
-        what += f" on {keys[0] if len(keys) == 1 else count(len(keys), 'case')}"
+        what += f" on {keys[0].shown if len(keys) == 1 else count(len(keys), 'case')}"
         if isinstance(first, WriteEvent) and self._corrections.is_pending(keys[0]):
             what += "; its corrections are pending again"
         return what

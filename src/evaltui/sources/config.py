@@ -15,7 +15,7 @@ from typing import Annotated, Any, NamedTuple, TypedDict
 from evaltui.comparison.gate import OWN_SCORES, Policy, read_fail_on
 from evaltui.model.errors import InputError, suggest
 from evaltui.model.options import CASE_PATTERN, DETAIL_ROLES, GRADE_ROLE, ROLES, ROWS, GivenMapping
-from evaltui.model.reasons import Trait
+from evaltui.model.reasons import Trait, as_names
 from evaltui.model.values import Json
 from evaltui.rules.built_in import BUILT_IN
 from evaltui.rules.field import Extraction, Kind
@@ -184,7 +184,7 @@ def parse_config(path: Path, text: str) -> Config:
 
 def reason_to_allow(written: str, where: str = "") -> str:
     """Return a reason's name as its rule spells it. Raises InputError if `allow` cannot take it."""
-    reasons, wanted = BUILT_IN.real_reasons, written.lower()
+    reasons, wanted = BUILT_IN.real_reasons, as_names(written).lower()
     for name, reason in reasons.items():
         if name.lower() != wanted:
             continue
@@ -315,7 +315,8 @@ class _Reader:
         if "off" in settings:
             at = self._at("off", start)
             settings["off"] = [
-                self._choice(n, BUILT_IN.noise_names, "noise rule", at) for n in settings["off"]
+                self._choice(as_names(name), BUILT_IN.noise_names, "noise rule", at)
+                for name in settings["off"]
             ]
         if "allow" in settings:
             at = self._at("allow", start)

@@ -9,7 +9,7 @@ from evaltui.comparison.causes import Members
 from evaltui.comparison.results import CaseResult, FieldChange
 from evaltui.model.errors import InputError
 from evaltui.model.paths import label
-from evaltui.model.reasons import EXACT, NOISE, UNSURE, WRONG
+from evaltui.model.reasons import EXACT, NOISE, UNSURE, WRONG, as_names
 from evaltui.model.records import CaseKey
 from evaltui.model.values import ABSENT, Json, equal, excerpt, is_empty, json_text
 from evaltui.review.corrections import Correction
@@ -58,7 +58,7 @@ def select(
             and _is_wrong(field, run)
             and _is_value(expected, field.values.expected)
             and _is_value(actual, value)
-            and (reason is None or reason in (*result.reasons, ", ".join(result.reasons)))
+            and (reason is None or as_names(reason) in (*result.reasons, ", ".join(result.reasons)))
             and (field.is_suspect or not only_suspects)
         )
 

@@ -188,7 +188,7 @@ _GROUPS = {
         Action("source", "o", "show or hide the source, at this field's value",
                lambda s: s.toggle_source(), _LABEL_TOO),
         Action("more", "m", "this field's whole explanation and notes",
-               lambda s: Page(str(s.listing.case.key), s.case.explanation())),
+               lambda s: Page(s.listing.case.key.shown, s.case.explanation())),
         Action("field_scores", "f", "this check's scores by field",
                _of_whole(lambda s: pages.field_scores(s.review, s.listing.case.key.check))),
         Action("statistics", "S", "statistics",

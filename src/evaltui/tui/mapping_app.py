@@ -158,7 +158,7 @@ class _MappingScreen(KeyScreen):
             left, right = "expected", "actual"
         divider = GUTTER + column_width(width - 1, 2)
         before = spread(line(("─", "dim"), (f" {left} ", "bold")), Text(), divider, "─")
-        name = line(("┬", "dim"), (f" {right}: {self._view.detail.result.key} ", "bold"))
+        name = line(("┬", "dim"), (f" {right}: {self._view.detail.result.key.shown} ", "bold"))
         return [before + spread(name, Text(), width - divider, "─")]
 
     def _diff_line(self, row: int, number: int, shown: Line, width: int) -> Text:

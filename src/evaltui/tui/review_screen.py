@@ -23,6 +23,7 @@ from evaltui.tui.state.rows import OverviewNotes
 from evaltui.tui.widgets.bars import (
     ConclusionBar,
     ConclusionValue,
+    FittedBar,
     Footer,
     HeadlineBar,
     Hints,
@@ -57,6 +58,7 @@ class ReviewScreen(KeyScreen):
         )
         self._header = HeadlineBar(captions.headline(self.state.live, with_counts=False), "header")
         self._conclusion = ConclusionBar()
+        self._gate = FittedBar("gate")
         self._notes = NotesBar(None, "notes")
         self._table_height: int | None = None
         self._tabs = Tabs(TabsValue([], ""), "tabs")
@@ -81,6 +83,7 @@ class ReviewScreen(KeyScreen):
     def compose(self) -> ComposeResult:
         yield self._header
         yield self._conclusion
+        yield self._gate
         yield self._tabs
         yield _Body(self._list, self._pane, self._source, self._notes, id="body")
         yield self._footer
@@ -191,6 +194,8 @@ class ReviewScreen(KeyScreen):
         # Or the rows would move down when the conclusion comes.
         keeps_height = state.live.has_opened_early and not state.listing.is_overview
         self._conclusion.fit(value, fills_room=keeps_height)
+        gate = state.gate.text(state.listing) if room else None
+        self._gate.show_lines([] if gate is None else [gate])
 
     def _hints(self) -> Hints:
         listing = self.state.listing

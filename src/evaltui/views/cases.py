@@ -1,29 +1,36 @@
 """Says why a case has its status, and what else is known of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from evaltui.comparison.calls import describe
 from evaltui.comparison.causes import grades_moved, whole_case_reason
 from evaltui.comparison.results import CaseResult, FieldChange, Status
-from evaltui.model.display import shorten
+from evaltui.model.display import count, shorten
 from evaltui.model.paths import label
-from evaltui.model.reasons import WRONG
+from evaltui.model.reasons import EXACT, WRONG, in_words
 from evaltui.review.session import Review
-from evaltui.views.causes import dispute_line
+from evaltui.views.causes import dispute_line, fixed_words
 from evaltui.views.chance import rerun_lines
 from evaltui.views.changes import conflict_line
-from evaltui.views.phrases import floor, number
+from evaltui.views.phrases import number
 from evaltui.views.wording import wording_of
 
+_Say = Callable[[Iterable[str]], str]
+FUZZY_MISSES = "a fuzzy match would miss this error"
 
-def case_summary(case: CaseResult) -> str:
-    """Say in one line why the case has its status."""
+
+def case_summary(case: CaseResult, say: _Say = in_words) -> str:
+    """Say in one line why the case has its status. `say` words the reasons."""
     status = case.status
     moved = [field for field in case.fields if field.change is status and field.fingerprint]
     if case.status is Status.ERROR:
         text = shorten(case.error or "", 300)
     elif case.fingerprint and case.grade_moves:
-        parts = grades_moved(case), fields_summary(moved) if moved else "", describe(case.last_call)
+        parts = (
+            grades_moved(case),
+            fields_summary(moved, say) if moved else "",
+            describe(case.last_call),
+        )
         text = "; ".join(filter(None, parts))
     elif case.fingerprint and status is Status.CHANGED and case.a and not case.a.failures:
         text = whole_case_reason(case)
@@ -32,15 +39,15 @@ def case_summary(case: CaseResult) -> str:
             Status.REMOVED: "B lacks this case",
             Status.ADDED: "A lacks this case",
             Status.UNSCORED: "no ground truth",
-        }.get(case.status) or f"in A, {shorten(case.a.failure or '', 300) if case.a else ''}"
+        }.get(case.status) or f"A failed ({shorten(case.a.failure or '', 300) if case.a else ''})"
     elif case.status is Status.NOISE:
-        text = ", ".join(dict.fromkeys(reason for field in moved for reason in field.reasons))
+        text = say(dict.fromkeys(reason for field in moved for reason in field.reasons))
     elif moved:
-        text = fields_summary(moved)
+        text = fields_summary(moved, say)
     else:
         still = [field for field in case.fields if field.b.verdict is WRONG]
         text = (
-            fields_summary(still)
+            fields_summary(still, say)
             if still
             else "failed in both"
             if case.b and case.b.failure
@@ -49,12 +56,13 @@ def case_summary(case: CaseResult) -> str:
     return "; ".join(filter(None, (text, repeats(case))))
 
 
-def fields_summary(fields: list[FieldChange]) -> str:
+def fields_summary(fields: list[FieldChange], say: _Say = in_words) -> str:
     """Name the first of these fields with its reasons, and count the others."""
     first = fields[0]
-    was = "in A, " if first.change is Status.IMPROVED else ""
-    more = f" (+{len(fields) - 1})" if fields[1:] else ""
-    return f"{label(first.path.removeprefix('/'))}: {was}{', '.join(first.reasons)}{more}"
+    reasons = say(first.reasons)
+    what = fixed_words(reasons) if first.change is Status.IMPROVED else reasons
+    more = f" (+{count(len(fields) - 1, 'field')})" if fields[1:] else ""
+    return f"{label(first.path.removeprefix('/'))}: {what}{more}"
 
 
 def repeats(case: CaseResult) -> str:
@@ -62,19 +70,26 @@ def repeats(case: CaseResult) -> str:
     runs = [run for run in case.runs if run]
     if all(run.attempts == 1 for run in runs):
         return ""
-    text = "passes " + " against ".join(f"{run.passes}/{run.attempts}" for run in runs)
-    if (b := case.b) and b.unstable:
-        fails = b.attempts - b.passes
-        text += wording_of(case).fails_repeats.format(fails=fails, attempts=b.attempts)
+    named = zip(wording_of(case).run_names, case.runs, strict=True)
+    shares = (
+        f"{run.passes} of {run.attempts}{name and ' in '}{name}" for name, run in named if run
+    )
+    text = f"repeats that pass: {', '.join(shares)}"
     return f"{text}, unstable" if case.unstable else text
 
 
 def field_line(field: FieldChange) -> str:
     """Return a field's verdict in each run, with its reasons."""
-    before = f"{field.a.verdict} -> " if field.a.verdict else ""
-    text = f"{before}{field.b.verdict}: {', '.join(field.reasons)}"
+    a, b = ("right" if side.verdict is EXACT else side.verdict for side in (field.a, field.b))
+    reasons = in_words(field.reasons)
+    if a is None:
+        text = f"{b}: {reasons}"
+    elif field.reasons == field.b.reasons:
+        text = f"{a} in A, {b} in B: {reasons}"
+    else:
+        text = f"{a} in A ({reasons}), {b} in B"
     if field.b.verdict is WRONG and field.b.scores and field.passes_threshold:
-        text += f" (fuzzy {floor(field.b.scores.fuzzy)} would pass)"
+        text += f" ({FUZZY_MISSES})"
     return text
 
 

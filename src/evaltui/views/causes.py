@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
 from evaltui.comparison.causes import Cause, ValueCount, tally
@@ -11,23 +10,18 @@ from evaltui.comparison.grades import DisputeGroup
 from evaltui.comparison.results import NEEDS_DECISION, CaseResult, FieldChange, Status
 from evaltui.model.display import count, shorten
 from evaltui.model.paths import label
+from evaltui.model.reasons import in_words
 from evaltui.model.records import OVERALL
 from evaltui.model.values import Json, is_empty, to_json
 from evaltui.scoring.grades import Disagreement
 from evaltui.views.phrases import few
 from evaltui.views.wording import Wording, wording_of
 
-_LENGTH = 32
+_LENGTH = 26  # so that two values fit a line of a small screen
 
 
-class Placeholder(StrEnum):
-    """Stands where no single value can be shown."""
-
-    VARIOUS = "(various)"
-    EMPTY = "(empty)"
-
-
-VARIOUS, EMPTY = Placeholder
+# These stand where there is no one value to show. A text cannot be taken for them: it has quotes.
+VARIOUS, EMPTY = "various", "nothing"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,14 +49,15 @@ class CauseView:
 
     @property
     def title(self) -> str:
-        """Return its path and reason, as in `/trial_id: digits`."""
-        cause = self.cause
-        was = "in A, " if cause.status is Status.IMPROVED and cause.fields else ""
-        aside = f" ({cause.undone:,} fixed)" if cause.undone else ""
-        if cause.status is Status.UNSURE and cause.fixes:  # the overview counts these as fixed
-            aside = f" ({cause.fixes:,} wrong in A)"
-        where = f"{label(cause.pattern)}: " if cause.fields else ""
-        return f"{where}{was}{cause.reason}{aside}"
+        """Return its path and reason, as in `/trial_id: different number`."""
+        cause, reason = self.cause, self.cause.plain_reason
+        if cause.status is Status.IMPROVED and cause.fields:
+            reason = fixed_words(reason)
+        elif cause.status is Status.UNSURE and cause.fixes:  # the overview counts these as fixed
+            reason += f" (A was wrong in {count(cause.fixes, 'case')})"
+        elif cause.undone:
+            reason += f" (fixed in {count(cause.undone, 'other case')})"
+        return f"{label(cause.pattern)}: {reason}" if cause.fields else reason
 
     @property
     def checks(self) -> str:
@@ -75,7 +70,15 @@ class CauseView:
         """Return its commonest change of value. A list's order, or a fence around it, has none."""
         if any(own[0].values.is_container for own in self.cause.members.values() if own):
             return ""
-        return change_words(self.cause.values, self.words, of_a=self.status is Status.IMPROVED)
+        values = self.cause.values
+        if len(values) > 1 and all(is_empty(one.actual) for one in values):
+            return ""  # the reason says as much
+        return change_words(values, self.words, of_a=self.status is Status.IMPROVED)
+
+
+def fixed_words(reason: str) -> str:
+    """Say that A had this error, and B has not."""
+    return f"fixed (was: {reason})"
 
 
 def in_review_order(causes: Iterable[Cause], mark_of: Callable[[Cause], str | None]) -> list[Cause]:
@@ -139,19 +142,19 @@ def _apart(one: Json, other: Json) -> tuple[str, str]:
 
 
 def change_words(values: Sequence[ValueCount], words: Wording, *, of_a: bool) -> str:
-    """Give the commonest pair of values: `expected "swe", B "sv" x22`, or `went empty`."""
+    """Give the commonest pair of values: `expected "swe", B gave "sv" (22 times)`."""
     if not (found := commonest(values)):
         return ""
     expected, actual, times = found
     if expected == actual:
         return ""
-    text = f"expected {expected}, {'A' if of_a else words.gave_option} {actual}"
-    if (expected, actual) == (VARIOUS, EMPTY):
-        text = "was empty" if of_a else words.emptied
-    elif (expected, actual) == (EMPTY, VARIOUS):
-        text = "now rightly empty" if of_a else "should be empty"
+    gave = "A gave" if of_a else words.gave
+    if expected == VARIOUS:
+        text = f"{gave} {actual}"
+    else:
+        text = f"expected {expected}, {gave} {'a value' if actual == VARIOUS else actual}"
     if times > 1:
-        return f"{text} x{times:,}"
+        return f"{text} ({times:,} times)"
     return f"e.g. {text}" if len(values) > 1 else text
 
 
@@ -164,7 +167,7 @@ def field_values(field: FieldChange, words: Wording) -> str:
 
 
 def dispute_line(case: CaseResult) -> str:
-    """Say how the grader and the rules disagree on a case, or return nothing if they agree."""
+    """Say how the grader and evaltui disagree on a case, or return nothing if they agree."""
     if (dispute := case.dispute) is None:
         return ""
     what = wording_of(case).disputed_case.format(run="B" if case.b and case.b.dispute else "A")
@@ -172,26 +175,30 @@ def dispute_line(case: CaseResult) -> str:
 
 
 def dispute_heading(group: DisputeGroup, words: Wording) -> str:
-    """Say how the grader and the rules disagree on a group of cases."""
+    """Say how the grader and evaltui disagree on a group of cases."""
     size = len(group.cases)
     if group.kind is Disagreement.FAILED_NOISE and group.moved == size and group.moved_in_all > 1:
         verb = "fell" if group.run == "b" else "rose"
         return (
             f"{group.grade} {verb} on {count(group.moved_in_all, 'case')};"
-            f" {size:,} of them {'is' if size == 1 else 'are'} only {few(group.reasons, 3)}"
+            f" {size:,} of them differ{'s' * (size == 1)} only in {_few_reasons(group.reasons)}"
         )
     what = words.disputed_cases.format(cases=count(size, "case"), run=group.run.upper())
     return _disputed(group.kind, group.grade, what, group.reasons)
+
+
+def _few_reasons(reasons: list[str]) -> str:
+    return few([in_words([reason]) for reason in reasons], 3)
 
 
 def _disputed(kind: Disagreement, grade: str, what: str, reasons: list[str]) -> str:
     grader = "the harness" if grade == OVERALL else grade
     match kind:
         case Disagreement.PASSED_WRONG:
-            return f"{grader} passed {what}, though the rules find {few(reasons, 3)}"
+            return f"{grader} passed {what}, but evaltui finds an error: {_few_reasons(reasons)}"
         case Disagreement.FAILED_RIGHT:
-            return f"{grader} failed {what}, though the rules find nothing wrong"
+            return f"{grader} failed {what}, but evaltui finds nothing wrong"
         case Disagreement.FAILED_NOISE:
-            return f"{grader} failed {what} for {few(reasons, 3)} alone"
+            return f"{grader} failed {what} for {_few_reasons(reasons)} alone"
         case Disagreement.FAILED_OLD_TRUTH:
             return f"{grader} failed {what} against an expected value since corrected"

@@ -1,6 +1,6 @@
 """Says what reruns show: what is chance, what is beyond it, and what each of them gave."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import ceil
 
 from evaltui.comparison.causes import Cause
@@ -11,6 +11,7 @@ from evaltui.comparison.results import AttemptResult, CaseResult, Status
 from evaltui.comparison.runs import Comparison
 from evaltui.model.display import count, shorten
 from evaltui.model.paths import label
+from evaltui.model.reasons import in_words
 from evaltui.views.causes import brief
 from evaltui.views.phrases import few, number, p_words
 
@@ -27,7 +28,7 @@ def put_down_to_chance(chance: Chance | None) -> str:
     if (fall := chance.would_catch) is None:
         return f"{moves} in values that vary between runs of A. Any other regression counts."
     return (
-        f"{moves} by chance; between runs of A, {chance.expected_regressions:,.0f} break."
+        f"{moves} by chance; about {chance.expected_regressions:,.0f} break between reruns of A."
         f" A fall of {_fall(chance, fall)} would be caught."
     )
 
@@ -48,16 +49,16 @@ def split_causes(
 
 def fold_line(chance: Chance) -> str:
     """Return the line that stands for all that chance explains."""
-    return f"as in a rerun: {_moves(chance)}"
+    return f"by chance, as in a rerun: {_moves(chance)}"
 
 
-def finding_name(finding: Finding) -> str:
-    """Name what got worse."""
+def finding_name(finding: Finding, say: Callable[[list[str]], str] = in_words) -> str:
+    """Name what got worse. `say` words the reasons."""
     kind, name, reasons, check = finding.tested
     names = {
         Kind.MEASURE: "the measure",
         Kind.FIELD: label(name),
-        Kind.CAUSE: f"{label(name)}: {', '.join(sorted(reasons))}",
+        Kind.CAUSE: f"{label(name)}: {say(sorted(reasons))}",
         Kind.GRADE: f"grade {name}",
         Kind.FAILED_CALLS: "failed calls",
     }

@@ -5,10 +5,11 @@ from functools import reduce
 from evaltui.model.alternatives import is_any
 from evaltui.model.display import count, shorten
 from evaltui.model.paths import child, label, lookup
-from evaltui.model.values import ABSENT, Json, equal, to_json
+from evaltui.model.values import ABSENT, Json, equal
 from evaltui.review.edits import apply
 from evaltui.review.pending import Pending
 from evaltui.review.replay import Conflict
+from evaltui.views.phrases import NOTHING, value_text
 
 FIRST_FILE = (
     "once one case has a truth file, A is no longer the reference and the rest are unscored"
@@ -16,7 +17,9 @@ FIRST_FILE = (
 
 
 def _change(path: str, old: Json, new: Json) -> str:
-    return f"{label(path)}: " + " -> ".join(shorten(to_json(value), 2_000) for value in (old, new))
+    return f"{label(path)}: " + " -> ".join(
+        shorten(value_text(value), 2_000) for value in (old, new)
+    )
 
 
 def value_changes(old: Json, new: Json, path: str = "") -> list[str]:
@@ -31,7 +34,7 @@ def conflict_line(conflict: Conflict) -> str:
     """Say whose correction cannot be made, and why."""
     event = conflict.event
     before, after = event.before, None if event.op == "delete" else event.after
-    wish = " -> ".join(shorten(text or to_json(ABSENT), 200) for text in (before, after))
+    wish = " -> ".join(shorten(text or NOTHING, 200) for text in (before, after))
     return f"conflict: {event.by} corrected {label(event.path)}: {wish}, but {conflict.why}"
 
 
@@ -69,7 +72,7 @@ def correction_preview(pending: Pending) -> list[str]:
     """Return the file that a case's corrections go to, and a line for each change."""
     heading = str(pending.path)
     if pending.plan.location is pending.entry:
-        heading += f": {pending.key}"
+        heading += f": {pending.key.shown}"
     elif pending.file.data is None:
         heading += " (new file)"
     if pending.conflicts:

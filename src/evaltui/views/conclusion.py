@@ -5,6 +5,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass
 
 from evaltui.comparison.blind_spots import Blindness, BlindSpot, UnjudgedGrade
+from evaltui.comparison.causes import Cause
 from evaltui.comparison.chance import Chance
 from evaltui.comparison.conclusion import Conclusion, Outcome
 from evaltui.comparison.intervals import FLIPS_NEEDED, wilson
@@ -15,11 +16,11 @@ from evaltui.comparison.run_summary import RunScore, RunSummary
 from evaltui.comparison.runs import Comparison
 from evaltui.model.display import count
 from evaltui.model.paths import label
-from evaltui.model.records import OVERALL, CaseKey
+from evaltui.model.records import DEFAULT_CHECK, OVERALL, CaseKey
 from evaltui.scoring.grades import Disagreement
 from evaltui.views.causes import EMPTY, VARIOUS, commonest
 from evaltui.views.chance import not_reruns_words
-from evaltui.views.phrases import few, number, score_text
+from evaltui.views.phrases import case_names, few, number, score_text
 
 HEADLINES = {
     Outcome.BETTER: "B is better",
@@ -41,7 +42,7 @@ _LEANINGS = HEADLINES | {
     Outcome.NO_CLEAR_CHANGE: "there is no clear change",
 }
 _MEASURES_EXPLAINED = {
-    F1: "F1 scores how closely an output matches the expected one, from 0 to 1.",
+    F1: "F1 is how far the words in each field match the truth, from 0 to 1.",
     BLEND: "The mean score is the average of each check's own measure, from 0 to 1.",
     OVERALL: "The pass rate is the share of cases that the eval's own grader passed.",
 }
@@ -132,7 +133,18 @@ def _measure_name(measure: Measure) -> str:
 
 
 def measure_words(measure: Measure) -> str:
-    """Return `F1 0.92 to 0.88 (-0.04, 95%: -0.05 to -0.03)`."""
+    """Return `F1 fell from 0.92 to 0.88 (-0.04, 95% range -0.05 to -0.03)`."""
+    return f"{_measure_name(measure)} {_move_with_range(measure)}"
+
+
+def _move(measure: Measure, a: str, b: str) -> str:
+    if not (measure.broke or measure.fixed):
+        return f"is {a} in both runs"
+    verb = "went" if a == b else "rose" if measure.b > measure.a else "fell"
+    return f"{verb} from {a} to {b}"
+
+
+def _move_with_range(measure: Measure) -> str:
     if measure.scale.is_share:
         # Enough digits that nothing which is not 0 reads as 0.
         smallest = min((abs(x) for x in measure.difference if x), default=1)
@@ -144,10 +156,10 @@ def measure_words(measure: Measure) -> str:
         change, low, high = (f"{x:+.3g}" for x in measure.difference)
     direction = "; lower is better" if measure.scale.lower_is_better else ""
     if not (measure.broke or measure.fixed):
-        return f"{_measure_name(measure)} {a} in both"
+        return _move(measure, a, b)
     if measure.cases < FLIPS_NEEDED:  # so few that happen to be alike would look certain
-        return f"{_measure_name(measure)} {a} to {b} ({change}{direction})"
-    return f"{_measure_name(measure)} {a} to {b} ({change}, 95%: {low} to {high}{direction})"
+        return f"{_move(measure, a, b)} ({change}{direction})"
+    return f"{_move(measure, a, b)} ({change}, 95% range {low} to {high}{direction})"
 
 
 def _figures(conclusion: Conclusion, comparison: Comparison) -> str:
@@ -157,7 +169,8 @@ def _figures(conclusion: Conclusion, comparison: Comparison) -> str:
     own = next((one for one in conclusion.harness if one.scale == measure.scale), None)
     if own is None or _from_to(own) == _from_to(measure):
         others = [_from_to(one) for one in conclusion.harness if one is not own]
-        return "; ".join([measure_words(measure), *filter(None, [few(others)])])
+        name = "F1 against the truth" if measure.scale.name == F1 else _measure_name(measure)
+        return "; ".join([f"{name} {_move_with_range(measure)}", *filter(None, [few(others)])])
     is_corrected = any(group.kind is Disagreement.FAILED_OLD_TRUTH for group in comparison.disputes)
     harmless = "formatting or corrected labels" if is_corrected else "formatting"
     if not (measure.broke or measure.fixed):
@@ -166,10 +179,9 @@ def _figures(conclusion: Conclusion, comparison: Comparison) -> str:
 
 
 def _from_to(measure: Measure) -> str:
-    """Return `exact_match 1.00 to 0.25`."""
+    """Return `exact_match fell from 1.00 to 0.25`."""
     a, b = (f"{x:.2f}" if measure.scale.is_share else number(x) for x in (measure.a, measure.b))
-    has_moved = measure.broke or measure.fixed
-    return f"{_measure_name(measure)} {f'{a} to {b}' if has_moved else f'{a} in both'}"
+    return f"{_measure_name(measure)} {_move(measure, a, b)}"
 
 
 def metric_name(metric: MetricChange) -> str:
@@ -197,20 +209,22 @@ def _reasons(conclusion: Conclusion, comparison: Comparison) -> Iterator[str]:
             if measure.scale.lower_is_better:
                 fell, rose = rose, fell
             yield f"It fell in {count(fell, 'case')} and rose in {rose:,}."
-            if outcome is Outcome.WORSE:
-                yield from _largest_cause(comparison)
+            if outcome is Outcome.WORSE and (cause := _largest_cause(comparison)):
+                yield f"The main cause is {_cause_words(cause)}."
         if against:
             yield f"But {_moved(against, comparison)}"
     elif outcome is Outcome.MIXED:
         sentences = [_moved(metrics, comparison) for metrics in (lost, won) if metrics]
         yield "But " + sentences[0]
         yield from (f"And {sentence}" for sentence in sentences[1:])
+        if not lost and Status.REGRESSED in comparison.counts:
+            yield _single_cases(comparison, conclusion.chance)
     else:
         yield _single_cases(comparison, conclusion.chance)
         if conclusion.shared < FLIPS_NEEDED:
-            yield f"It takes {FLIPS_NEEDED} cases to show a change, and there are too few."
-        elif 0 < measure.broke + measure.fixed < FLIPS_NEEDED:
-            yield f"Too few moved to show a change, which takes {FLIPS_NEEDED}."
+            yield f"With under {FLIPS_NEEDED} cases, any change could be chance."
+        elif 0 < (moved := measure.broke + measure.fixed) < FLIPS_NEEDED:
+            yield f"The score changed in only {count(moved, 'case')}, which could be chance."
 
 
 def _is_most(field: MetricChange, conclusion: Conclusion) -> bool:
@@ -221,11 +235,14 @@ def _is_most(field: MetricChange, conclusion: Conclusion) -> bool:
     return 2 * field.fixed > sum(one.fixed for one in fields)
 
 
-def _largest_cause(comparison: Comparison) -> Iterator[str]:
+def _largest_cause(comparison: Comparison) -> Cause | None:
     losses = [c for c in comparison.causes if c.status in (Status.REGRESSED, Status.ERROR)]
-    if cause := max(losses, key=lambda one: len(one.members), default=None):
-        where = f" in {cause.pattern}" if cause.pattern else ""
-        yield f"The largest cause is {cause.reason}{where}, in {count(len(cause.members), 'case')}."
+    return max(losses, key=lambda one: len(one.members), default=None)
+
+
+def _cause_words(cause: Cause) -> str:
+    where = f" in {cause.pattern}" if cause.pattern else ""
+    return f'"{cause.plain_reason}"{where} ({count(len(cause.members), "case")})'
 
 
 def _moved(metrics: list[MetricChange], comparison: Comparison) -> str:
@@ -247,7 +264,7 @@ def _moves(metric: MetricChange, comparison: Comparison) -> str:
     if not found or 3 * found[2] < metric.broke:
         return text
     _, actual, times = found
-    named: dict[str, str] = {EMPTY: "went empty", VARIOUS: "should have been empty"}
+    named: dict[str, str] = {EMPTY: "was left empty", VARIOUS: "should have been empty"}
     return f"{text}; {times:,} times it {named.get(actual, f'became {actual}')}"
 
 
@@ -259,25 +276,29 @@ def _single_cases(comparison: Comparison, chance: Chance | None) -> str:
         return f"{count(regressed, 'case') if regressed else 'No case'} regressed beyond chance."
     if not (regressed := counts.get(Status.REGRESSED, 0)):
         return "No case regressed."
-    return f"Still, something broke in {count(regressed, 'case')}."
+    text = f"Still, something broke in {count(regressed, 'case')}."
+    if (cause := _largest_cause(comparison)) and cause.regressions > 1:
+        text += f" The main cause is {_cause_words(cause)}."
+    return text
 
 
 def blind_words(spot: BlindSpot) -> str:
     """Say why a check cannot be judged."""
     share = f"{spot.cases:,} of {count(spot.of, 'case')}"
+    where = "" if spot.check == DEFAULT_CHECK else f"in {spot.check}, "
     match spot.kind:
         case Blindness.UNSCORED:
-            return f"in {spot.check}, nothing can judge {share}"
+            return f"{where}nothing can judge {share}"
         case Blindness.FAILED_IN_A:
-            return f"in {spot.check}, {share} failed in A and did not pass in B"
+            return f"{where}{share} failed in A and did not pass in B"
         case Blindness.NOT_IN_A:
-            return f"in {spot.check}, {share} are not in A and did not pass in B"
+            return f"{where}{share} are not in A and did not pass in B"
         case Blindness.NOTHING_RIGHT:
-            return f"in {spot.check}, outputs changed and nothing in either run is right"
+            return f"{where}outputs changed and nothing in either run is right"
         case Blindness.ALL_IGNORED:
-            return f"in {spot.check}, every field is ignored"
+            return f"{where}every field is ignored"
         case Blindness.OTHER_EXPECTED:
-            return f"in {spot.check}, the runs expect different values in {share}"
+            return f"{where}the runs expect different values in {share}"
         case Blindness.FEW_PAIRED:
             return f"the runs have only {share} in common"
 
@@ -312,7 +333,7 @@ def _what_was_seen(conclusion: Conclusion, comparison: Comparison) -> str:
         leaning = _LEANINGS[conclusion.leaning]
         return f"In what can be judged, {leaning}: {_figures(conclusion, comparison)}."
     figures = few(list(map(_from_to, conclusion.harness)))
-    return f"The harness gives {figures}." if figures else ""
+    return f"By the harness, {figures}." if figures else ""
 
 
 def _bias(conclusion: Conclusion) -> Iterator[str]:
@@ -337,30 +358,30 @@ def _doubted_moves(conclusion: Conclusion, comparison: Comparison) -> Iterator[s
         if 2 * doubted > moved:
             run, moves = ("A", "breaks") if metric.is_loss else ("B", "fixes")
             yield (
-                f"the rules are unsure of {run}'s value in {doubted:,} of the {moved:,} {moves}"
+                f"evaltui is unsure of {run}'s value in {doubted:,} of the {moved:,} {moves}"
                 f" of {metric_name(metric)}"
             )
 
 
 def _caveats(conclusion: Conclusion, comparison: Comparison) -> Iterator[str]:
     if (chance := conclusion.chance) and chance.not_reruns:
-        yield f"nothing is put down to chance: {not_reruns_words(chance.not_reruns)}"
+        yield f"nothing counts as chance: {not_reruns_words(chance.not_reruns)}"
     yield from _bias(conclusion)
     yield from _doubted_moves(conclusion, comparison)
     for field in comparison.labels:
         if found := field.collapse:
             yield (
-                f'B has collapsed onto one label: {label(field.pattern)} is "{found.label}"'
+                f'B nearly always gives one label: {label(field.pattern)} is "{found.label}"'
                 f" in {found.times[1]:,} of {found.total:,} (A: {found.times[0]:,})"
             )
     measured = conclusion.measure.cases if conclusion.measure else 0
     left_out = {
         "only A has": conclusion.only_in_a,
         "only B has": conclusion.only_in_b,
-        "lack the measure": conclusion.shared - measured if measured else 0,
+        "have no score": conclusion.shared - measured if measured else 0,
     }
     if parts := [f"{cases:,} that {why}" for why, cases in left_out.items() if cases]:
-        yield f"rests on {count(measured, 'case')}, and leaves out {few(parts)}"
+        yield f"the score rests on {count(measured, 'case')}, and leaves out {few(parts)}"
     shared = [(case.a, case.b) for case in comparison.cases.values() if case.a and case.b]
     failed_a, failed_b = (
         sum(pair[run].failures > 0 and not pair[run].passed for pair in shared) for run in (0, 1)
@@ -371,12 +392,12 @@ def _caveats(conclusion: Conclusion, comparison: Comparison) -> Iterator[str]:
     explained = chance.cases if chance else frozenset()
     unsure = [c for c in comparison.moved() if c.status is Status.UNSURE and c.key not in explained]
     if doubted := sum(case.is_in_doubt for case in unsure):
-        yield f"the rules are unsure whether {count(doubted, 'case')} got worse"
+        yield f"evaltui cannot tell whether {count(doubted, 'case')} got worse"
     if others := len(unsure) - doubted:
-        yield f"the rules are unsure whether B is right in {count(others, 'case')}"
+        yield f"evaltui cannot tell whether B is right in {count(others, 'case')}"
     yield from map(unjudged_words, conclusion.unjudged_grades)
     if disputed := comparison.disputed_cases:
-        yield f"the grader and the rules disagree on {count(disputed, 'case')}"
+        yield f"the grader and evaltui disagree on {count(disputed, 'case')}"
 
 
 def _advice(conclusion: Conclusion, comparison: Comparison, excused: Set[CaseKey]) -> str:
@@ -410,7 +431,7 @@ def _what_to_look_at(counts: dict[Status, int]) -> str:
     )
     parts = []
     if regressed > _FEW_ENOUGH_TO_READ:
-        parts.append("the main causes below")
+        parts.append("the main causes")
     elif regressed:
         parts.append(f"the {count(regressed, 'case')} in which something broke")
     if failed:
@@ -469,11 +490,11 @@ def _passes(score: RunScore) -> str:
 
 
 def _run_figures(score: RunScore) -> str:
-    """Return `57% (95%: 51% to 62%), F1 0.91`."""
+    """Return `57% (95% range 51% to 62%), F1 0.91`."""
     parts = []
     if rate := wilson(score.passes, score.cases):
         value, low, high = map(_percent, rate)
-        parts.append(f"{value} (95%: {low} to {high})")
+        parts.append(f"{value} (95% range {low} to {high})")
     if score.mean is not None and score.scale.name != OVERALL:
         direction = " (a low value is good)" if score.scale.lower_is_better else ""
         parts.append(" ".join(main_score(score)) + direction)
@@ -507,19 +528,19 @@ def _weakest(summary: RunSummary, comparison: Comparison) -> str:
 def _one_run_caveats(summary: RunSummary, comparison: Comparison) -> Iterator[str]:
     for kind, words in _BLIND_IN_ONE_RUN.items():
         if checks := [spot.check for spot in summary.blind_spots if spot.kind is kind]:
-            yield f"in {few(checks)}, {words}"
+            yield words if checks == [DEFAULT_CHECK] else f"in {few(checks)}, {words}"
     counts = comparison.counts
     if failed := counts.get(Status.ERROR):
         yield f"no usable output in {count(failed, 'case')}"
     if missing := summary.missing:
-        cases, names = count(len(missing), "truth case"), few(list(map(str, missing)))
+        cases, names = count(len(missing), "truth case"), case_names(missing)
         yield f"the figures leave out {cases} that the run lacks: {names}"
     if unscored := counts.get(Status.UNSCORED):
         yield f"the figures leave out {count(unscored, 'case')} that nothing can pass or fail"
     if unsure := counts.get(Status.UNSURE):
-        yield f"the passes include {count(unsure, 'case')} that the rules are unsure of"
+        yield f"the passes include {count(unsure, 'case')} that evaltui is unsure of"
     if disputed := comparison.disputed_cases:
-        yield f"the grader and the rules disagree on {count(disputed, 'case')}"
+        yield f"the grader and evaltui disagree on {count(disputed, 'case')}"
     if bias := summary.bias:
         cases = count(bias.cases, "case")
         rest = f"; without them, {in_short(bias.without)}" if bias.without.score.cases else ""
@@ -527,6 +548,6 @@ def _one_run_caveats(summary: RunSummary, comparison: Comparison) -> Iterator[st
     for field in comparison.labels:
         if found := field.collapse:
             yield (
-                f"the run has collapsed onto one label: {label(field.pattern)} is"
+                f"the run nearly always gives one label: {label(field.pattern)} is"
                 f' "{found.label}" in {found.times[0]:,} of {found.total:,}'
             )

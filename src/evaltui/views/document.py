@@ -41,7 +41,7 @@ from evaltui.views.wording import wording_of
 
 
 class DisputeView(NamedTuple):
-    """The cases on which a grader and the rules disagree in one way."""
+    """The cases on which a grader and evaltui disagree in one way."""
 
     heading: str
     cases: list[CaseKey]
@@ -235,7 +235,7 @@ class Document:
 
     @cached_property
     def checks(self) -> list[CheckView]:
-        return list(map(check_view, self.comparison.checks))
+        return [check_view(check, len(self.comparison.checks)) for check in self.comparison.checks]
 
     @cached_property
     def statistics(self) -> StatisticsView:

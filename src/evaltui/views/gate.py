@@ -1,4 +1,4 @@
-"""Puts the gate's verdict into words: what is in the way, what to do next, what a pass rests on."""
+"""Puts the gate's verdict into words: what fails it, what to do next, what a pass rests on."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,6 +27,7 @@ from evaltui.comparison.runs import Comparison
 from evaltui.model.display import count
 from evaltui.model.errors import suggest
 from evaltui.model.paths import label
+from evaltui.model.reasons import in_words
 from evaltui.review.marks import CaseDecisions
 from evaltui.views.cases import case_summary
 from evaltui.views.chance import (
@@ -45,12 +46,15 @@ from evaltui.views.truncation import kinds, split
 from evaltui.views.wording import wording_of
 
 _LOOK = "Open the same runs with `evaltui compare`"
-_EXCUSE = "mark it with `evaltui mark A B CHECK/CASE --as noise` or `--as waived`"
+_EXCUSE = (
+    "mark the case with `evaltui mark A B CASE --as noise` (B is right) or `--as waived` (B is"
+    " wrong, and ships anyway)"
+)
 _FOR_STATUS = {
     Status.REGRESSED: f"{_LOOK}. Fix B, correct the ground truth if that is wrong, or {_EXCUSE}."
     " `evaltui accept A B` waives all that is left.",
-    Status.UNSURE: f"{_LOOK}, as the rules cannot tell whether B is still right. If it is,"
-    " mark the case with `evaltui mark A B CHECK/CASE --as noise`.",
+    Status.UNSURE: f"{_LOOK}, and see whether B is still right. If it is,"
+    " mark the case with `evaltui mark A B CASE --as noise`.",
     Status.ERROR: "Run B's failed cases again, or mend its replies. Waive a failure that is known.",
     Status.REMOVED: "Run B on the cases that it lacks, or waive those dropped on purpose.",
 }
@@ -63,10 +67,10 @@ _FOR_BLINDNESS = {
     Blindness.NOTHING_RIGHT: "Look at one case with `evaltui compare`: the output or the truth may"
     " be wrapped or mapped wrongly (--map output=KEY), or need your harness's score (--map"
     " grade=KEY).",
-    Blindness.OTHER_EXPECTED: "The ids may name other cases in each run: pair them with --map"
+    Blindness.OTHER_EXPECTED: "The ids may name other cases in each run: match them with --map"
     " case=KEY. If the labels were changed on purpose, give them with --truth, or run A again.",
-    Blindness.FEW_PAIRED: "Run both on the same cases, or name the key that pairs them with --map"
-    " case=KEY. Waive the cases that were dropped or added on purpose.",
+    Blindness.FEW_PAIRED: "Run both on the same cases, or name the key that has their ids with"
+    " --map case=KEY. Waive the cases that were dropped or added on purpose.",
     Blindness.ALL_IGNORED: "Narrow the rule that sets ignore = true.",
 }
 
@@ -119,7 +123,7 @@ class GateView:
         return [f"next: {step}" for step in self.next_steps]
 
     def reasons(self, most_cases: int, *, all_errors: bool = True) -> list[str]:
-        """Return what stands in the way or, after a pass, what that rests on."""
+        """Return what fails the gate or, after a pass, what that rests on."""
         if self.result.passed:
             return list(filter(None, [self.chance, f"it rests on {self.rests_on}"]))
         if self.like_a_rerun:
@@ -143,10 +147,10 @@ def gate_view(
     measure = conclusion.measure if isinstance(conclusion, Conclusion) else None
     verdict = f"gate {'passed' if gate.passed else 'failed'}"
     if gate.blockers:
-        verdict += f": {count(len(gate.blockers), 'case')} in the way"
+        verdict += f" on {count(len(gate.blockers), 'case')}"
     if gate.excused:
-        verdict += f" ({gate.excused} marked noise or waived)"
-    # Only where regressions alone are in the way could a rerun turn the gate green.
+        verdict += f" (not counting {gate.excused:,} marked noise or waived)"
+    # Only where regressions alone fail it could a rerun turn the gate green.
     may_be_chance = not (gate.passed or gate.problems or (chance and chance.runs_a > 1)) and all(
         _may_be_chance(blocker) for blocker in gate.blockers
     )
@@ -172,10 +176,17 @@ def _blocking_case(blocker: Blocker, decisions: CaseDecisions) -> BlockingCase:
     parts = ["marked real"] if is_real else []
     if case.fingerprint:
         parts.append(case_summary(case))
-    parts += [f"{label(f.path)}: {', '.join(f.reasons)}" for f in fields[:FIELDS_PER_CASE]]
-    if len(fields) > FIELDS_PER_CASE:
-        parts.append(f"and {len(fields) - FIELDS_PER_CASE} more")
-    line = f"{case.status} {case.key}: {'; '.join(parts + decisions.disagreements)}"
+    alike: dict[tuple[str, str], list[str]] = {}
+    for field in fields:
+        alike.setdefault((field.pattern, in_words(field.reasons)), []).append(field.path)
+    named = [
+        f"{pattern}: {why} ({len(paths):,} times)" if paths[1:] else f"{label(paths[0])}: {why}"
+        for (pattern, why), paths in alike.items()
+    ]
+    parts += named[:FIELDS_PER_CASE]
+    if others := named[FIELDS_PER_CASE:]:
+        parts.append(f"and {len(others)} more")
+    line = f"{case.status} {case.key.shown}: {'; '.join(parts + decisions.disagreements)}"
     return BlockingCase(case.status, case.status.value, case.error, line)
 
 
@@ -238,7 +249,7 @@ def objection_of(problem: Problem) -> Objection:
             scope = "all checks" if check is None else check
             text = f"{broke} broke and {fixed} fixed is significant (p={mcnemar(broke, fixed):.4f})"
             if measure:
-                text = f"{measure_words(measure)} is significant"
+                text = f"{measure_words(measure)}, which is significant"
             advice = "Fix B: no mark excuses this test."
             return Objection("significant", f"{scope}: {text}", advice, check or "")
         case Finding():
@@ -249,7 +260,7 @@ def objection_of(problem: Problem) -> Objection:
                 "beyond chance",
                 f"beyond chance: {finding_words(problem)}",
                 advice,
-                finding_name(problem),
+                finding_name(problem, ", ".join),
             )
         case NotReruns(names):
             advice = "Give only runs of the same model and prompt as reruns."

@@ -63,7 +63,7 @@ def header_of(review: Review) -> Header:
     facts = [fact for run in runs for fact in _run_facts(run)]
     facts += [
         ("truth", workspace.truth_origin),
-        ("decides", decides),
+        ("scoring", decides),
         ("config", str(workspace.config.path or "none")),
     ]
     if above := workspace.found_above:
@@ -95,7 +95,7 @@ def _run_facts(run: RunHeader) -> list[tuple[str, str]]:
 
 
 def _what_decides(comparison: Comparison, *, a_is_reference: bool) -> str:
-    """Say whether the rules or the grades give the cases their status."""
+    """Say whether the truth or the grades give the cases their status."""
     deciding: Counter[str] = Counter()
     shown: dict[str, None] = {}
     graded = by_rules = 0
@@ -107,13 +107,13 @@ def _what_decides(comparison: Comparison, *, a_is_reference: bool) -> str:
                 if grade.decides and case.is_graded:
                     deciding[grade.name] += 1
                 shown[grade.name] = None
-    rules = f"evaltui's rules, against {'A' if a_is_reference else 'the ground truth'}"
+    rules = f"comparison with {'A' if a_is_reference else 'the ground truth'}"
     parts = []
     if graded:
         names = few([name for name, _ in deciding.most_common()])
         has_truth = any(case.is_scored and case.is_graded for case in comparison.cases.values())
         text = f"the harness's grade{'s' if len(deciding) > 1 else ''} {names}"
-        parts.append(f"{text}, checked by the rules" if has_truth else f"{text} alone")
+        parts.append(f"{text}, checked against the truth" if has_truth else f"{text} alone")
     if by_rules:
         parts.append(f"{rules}, in {count(by_rules, 'case')} with no grade" if graded else rules)
     if others := [name for name in shown if name not in deciding]:

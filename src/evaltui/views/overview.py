@@ -97,7 +97,7 @@ def overview_of(conclusion: Conclusion | RunSummary, comparison: Comparison) -> 
     notes = list(_usage_notes(comparison))
     if noise := comparison.counts.get(Status.NOISE):
         verb = "differs" if noise == 1 else "differ"
-        notes.append(f"{count(noise, 'case')} {verb} by noise alone")
+        notes.append(f"{count(noise, 'case')} {verb} only in formatting")
     words = wording_of(comparison)
     counts = [
         StatusCount(status, words.statuses[status], cases, words.meanings[status])
@@ -111,19 +111,20 @@ def overview_of(conclusion: Conclusion | RunSummary, comparison: Comparison) -> 
             folded_rows=[_weak_spot_row(metric, comparison) for metric in others],
             folded=f"{sizes}: also wrong in some cases" if others else "",
             when_empty="Nothing was found wrong.",
-            legend="Wrong counts cases. Right: the share of cases that pass, or have the field"
-            " right.",
+            legend="Right is the share of cases that have it right. Wrong counts cases.",
             notes=notes,
             counts=counts,
             counts_line=counts_line(comparison),
             how_cases_count="",
             net="",
         )
+    if conclusion.shared < (total := len(comparison.cases)):
+        notes.append(f"both runs have {conclusion.shared:,} of the {count(total, 'case')}")
     folded, measure = f"{sizes}: no clear change" if others else "", conclusion.measure
     has_broken_values = Status.REGRESSED in comparison.counts and any(
         metric.path for metric in conclusion.metrics
     )
-    how = "A case has regressed if any one of its values broke, even if others were fixed."
+    how = "One broken value makes a case regressed, even if its score rose."
     return Overview(
         title="What clearly moved",
         columns=_MOVE_COLUMNS,
@@ -131,13 +132,13 @@ def overview_of(conclusion: Conclusion | RunSummary, comparison: Comparison) -> 
         folded_rows=[_move_row(metric, comparison) for metric in others],
         folded=folded,
         when_empty=f"Nothing did. {folded}{'.' if folded else ''}",
-        legend="Broke and fixed count cases. A field's A and B: the share that has it right.",
-        notes=[*notes, f"{conclusion.shared:,} of {count(len(comparison.cases), 'case')} paired"],
+        legend="A and B: the share of cases that have it right. Broke and fixed count cases.",
+        notes=notes,
         counts=counts,
         counts_line=counts_line(comparison),
         how_cases_count=how if has_broken_values else "",
         net=(net := _net_words(conclusion, comparison)),
-        net_cases=f"{measure.fixed:,} better {measure.broke:,} worse" if net and measure else "",
+        net_cases=f"{measure.fixed:,} better, {measure.broke:,} worse" if net and measure else "",
         chance=put_down_to_chance(conclusion.chance),
     )
 
@@ -185,10 +186,10 @@ def _most_often(metric: MetricChange, comparison: Comparison) -> str:
 
 
 def _net_words(conclusion: Conclusion, comparison: Comparison) -> str:
-    """Return `28 cases better, 18 worse; 118 values fixed, 112 broken`."""
+    """Return `28 cases scored better and 18 worse; 118 values fixed, 112 broken`."""
     if (measure := conclusion.measure) is None or conclusion.a_is_reference:
         return ""
-    text = f"{count(measure.fixed, 'case')} better, {measure.broke:,} worse"
+    text = f"{count(measure.fixed, 'case')} scored better and {measure.broke:,} worse"
     checks = comparison.by_check.values()
     broke, fixed = sum(check.broke for check in checks), sum(check.fixed for check in checks)
     if (fixed, broke) in ((measure.fixed, measure.broke), (0, 0)):
@@ -202,7 +203,11 @@ def _usage_notes(comparison: Comparison) -> Iterator[str]:
     for name, show, values in (
         ("cost", money, [run.cost for run in runs]),
         ("tokens", lambda tokens: f"{tokens:,.0f}", [run.tokens for run in runs]),
-        ("median", lambda seconds: f"{number(seconds)} s", [run.median_seconds for run in runs]),
+        (
+            "median time",
+            lambda seconds: f"{number(seconds)} s",
+            [run.median_seconds for run in runs],
+        ),
     ):
         if any(values):
             yield f"{name} " + " -> ".join("?" if one is None else show(one) for one in values)

@@ -1,9 +1,18 @@
 """Numbers, lists and colours, as the screen and every report give them."""
 
+from collections.abc import Iterable
+
 from evaltui.comparison.intervals import Interval
 from evaltui.comparison.results import Status
+from evaltui.model.records import DEFAULT_CHECK, CaseKey
+from evaltui.model.values import ABSENT, Json, to_json
 
 SCORE_NAMES = ("exact", "F1", "fuzzy")
+SCORES_EXPLAINED = (
+    "Exact counts identical values, F1 shared words, and fuzzy similar text."
+    " Low exact with high fuzzy suggests formatting."
+)
+NOTHING = "(nothing)"  # where a key or an item is not there
 COLOURS = {
     Status.REGRESSED: "bold red",
     Status.ERROR: "bold magenta",
@@ -23,6 +32,26 @@ def number(value: float | None) -> str:
     if value is None:
         return "-"
     return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.3g}"
+
+
+def value_text(value: Json) -> str:
+    """Return a value as JSON, or say that there is none."""
+    return NOTHING if value is ABSENT else to_json(value)
+
+
+def check_title(name: str, checks: int) -> str:
+    """Return a check's name, unless it is the only one and nobody named it."""
+    return "all cases" if name == DEFAULT_CHECK and checks == 1 else name
+
+
+def cases_column(cases: int) -> str:
+    """Return `  23 cases  `, which is as wide for one case as for hundreds."""
+    return f"{cases:>4,} {'case ' if cases == 1 else 'cases'}  "
+
+
+def case_names(keys: Iterable[CaseKey], most: int = 4) -> str:
+    """Name a few of the cases."""
+    return few([key.shown for key in keys], most)
 
 
 def few(names: list[str], most: int = 4) -> str:

@@ -15,10 +15,10 @@ from evaltui.model.errors import InputError, suggest
 from evaltui.model.paths import label
 from evaltui.model.reasons import NOISE, UNSURE, WRONG
 from evaltui.model.records import CaseKey
-from evaltui.model.values import ABSENT, Json, to_json, to_plain
+from evaltui.model.values import ABSENT, Json, to_plain
 from evaltui.scoring.cases import worst
 from evaltui.views.conclusion import ConclusionView, conclusion_view
-from evaltui.views.phrases import few, money, number, score_text
+from evaltui.views.phrases import few, money, number, score_text, value_text
 from evaltui.views.table import Cell, Column, Holds, Table, Tone
 
 TIME = "time"
@@ -306,4 +306,4 @@ class RankingDocument:
 
 
 def _shown(value: Json) -> str:
-    return "(nothing)" if value is ABSENT else shorten(to_json(value), _LONGEST_VALUE)
+    return shorten(value_text(value), _LONGEST_VALUE)

@@ -7,7 +7,7 @@ from evaltui.comparison.cases import CaseDetail
 from evaltui.comparison.results import RANK, CaseResult, FieldChange, FieldValues
 from evaltui.model.display import Highlighted, Look, count, highlighted, join, visible_lines
 from evaltui.model.paths import label
-from evaltui.model.reasons import Trait, any_has
+from evaltui.model.reasons import Trait, any_has, in_words
 from evaltui.model.values import ABSENT, Json, is_branch, to_json
 from evaltui.scoring.cases import Attempt, worst
 from evaltui.scoring.text.highlight import highlight
@@ -23,6 +23,7 @@ from evaltui.views.diff.rows import (
 )
 from evaltui.views.diff.transcript import Transcript
 from evaltui.views.evidence import Exhibit, ShownQuestion, question_of, sections
+from evaltui.views.phrases import NOTHING
 from evaltui.views.wording import Wording, wording_of
 
 _Nodes = dict[tuple[str, int], Node]
@@ -102,7 +103,7 @@ def side_by_side(detail: CaseDetail) -> SideBySide:
 
 def _sides(cells: Cells, words: Wording, field: FieldChange | None = None) -> list[Side]:
     results = (field.a, field.b) if field else (None, None)
-    whys = [f"{r.verdict}: {', '.join(r.reasons)}" if r and r.reasons else "" for r in results]
+    whys = [f"{r.verdict}: {in_words(r.reasons)}" if r and r.reasons else "" for r in results]
     runs = len(words.run_titles)
     outputs = map(Side, words.run_titles, cells[-runs:], whys[-runs:])
     return [Side("Expected", cells.expected), *outputs]
@@ -169,7 +170,7 @@ def _answers_in_place(node: Node) -> list[Highlighted]:
 
 def _value(value: Json, look: Look = Look.PLAIN) -> Highlighted:
     if value is ABSENT:
-        return highlighted("(absent)", Look.FAINT)
+        return highlighted(NOTHING, Look.FAINT)
     if type(value) is str and value:
         return in_quotes(highlighted(visible_lines(value), look))
     return highlighted(visible_lines(to_json(value, indent=2 if is_branch(value) else None)), look)

@@ -7,21 +7,30 @@ from evaltui.comparison.results import WHOLE_CASE
 from evaltui.comparison.runs import Comparison
 from evaltui.model.display import count
 from evaltui.model.paths import label
+from evaltui.model.reasons import in_words
 from evaltui.model.records import CaseKey
 from evaltui.review.events import Targets
 from evaltui.review.session import Review
 from evaltui.views.conclusion import reviewed_words
 from evaltui.views.gate import objection_of
-from evaltui.views.phrases import few
+from evaltui.views.phrases import cases_column, few
 
 _NAMED_CASES = 5
 
 
+def progress_words(decided: int, needed: int) -> str:
+    """Say how many cases still need a decision."""
+    if decided == needed:
+        return f"{count(needed, 'case')} reviewed" if needed else "nothing to review"
+    if decided:
+        return f"{needed - decided:,} of {needed:,} left to review"
+    return f"{count(needed, 'case')} to review"
+
+
 def review_state(review: Review) -> list[str]:
     """Say how many cases are decided, and what is real, disputed or not yet written."""
-    decided, needed = review.marks.progress
     marks = ", ".join(f"{n} {mark}" for mark, n in sorted(review.marks.counts.items()))
-    lines = [f"reviewed {decided}/{needed}" + (f" ({marks})" if marks else "")]
+    lines = [progress_words(*review.marks.progress) + (f" ({marks})" if marks else "")]
     if real := review.marks.real:
         lines.append(f"marked real in {count(len(real), 'case')}: {_few(real)}")
     if disputed := review.marks.disagreements:
@@ -72,13 +81,13 @@ def left_over_lines(found: Mapping[CaseKey, Targets], comparison: Comparison) ->
         fields = comparison.cases[key].fields
         paths = {f.decision_key.target: label(f.cause_pattern) for f in fields if f.decision_key}
         causes = (
-            f"{paths[target]}: {reason}" if target in paths else reason
+            f"{paths[target]}: {in_words(reason.split(', '))}" if target in paths else reason
             for target, (_, reason) in targets.items()
         )
         for cause in dict.fromkeys(causes):
             cases.setdefault(cause, []).append(key)
     return [
-        f"{len(keys):>5,} x {cause}   {few([key.case for key in keys], 3)}"
+        f"{cases_column(len(keys))}{cause}   {few([key.case for key in keys], 3)}"
         for cause, keys in sorted(cases.items(), key=lambda item: -len(item[1]))
     ]
 
@@ -87,10 +96,10 @@ def _would(gate: GateResult, review: Review) -> str:
     if gate.passed:
         is_unwritten = review.with_pending and review.corrections.pending()
         return "the gate would pass" + (", with the corrections written" if is_unwritten else "")
-    blocking = f": {count(len(gate.blockers), 'case')} in the way" if gate.blockers else ""
+    blocking = f" on {count(len(gate.blockers), 'case')}" if gate.blockers else ""
     return f"the gate would fail{blocking}"
 
 
 def _few(keys: list[CaseKey]) -> str:
-    names = list(map(str, keys[:_NAMED_CASES]))
+    names = [key.shown for key in keys[:_NAMED_CASES]]
     return ", ".join([*names, "..."] if keys[_NAMED_CASES:] else names)

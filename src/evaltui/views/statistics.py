@@ -16,7 +16,7 @@ from evaltui.comparison.intervals import ALPHA, FLIPS_NEEDED, Interval
 from evaltui.model.display import count
 from evaltui.model.paths import label
 from evaltui.scoring.verdicts import Scores
-from evaltui.views.phrases import SCORE_NAMES, interval, number, p_words, score_text
+from evaltui.views.phrases import SCORE_NAMES, check_title, interval, number, p_words, score_text
 from evaltui.views.table import Cell, Column, Holds, Table, Tone
 from evaltui.views.wording import wording_of
 
@@ -75,14 +75,25 @@ class CheckView(NamedTuple):
     """A check's mean scores, and how many of its values moved."""
 
     name: str
+    title: str
     scores: list[list[str]]  # exact, F1 and fuzzy, each in every run; empty if no case is scored
     values_moved: str
     shows_moves: bool  # its table of fields is about what moved, and not about how one run did
     check: CheckResult
 
+    @property
+    def f1(self) -> str:
+        """Return `0.76 → 0.78`, the one score of a check that is not looked at closely."""
+        return " → ".join(self.scores[SCORE_NAMES.index("F1")])
+
+    @property
+    def all_scores(self) -> str:
+        moves = zip(SCORE_NAMES, self.scores, strict=True)
+        return "   ".join(f"{name} {' -> '.join(move)}" for name, move in moves)
+
     def field_table(self, *, moved_only: bool = False) -> Table:
         """Return the mean scores of each of its fields."""
-        fields, last = self.check.fields, Column("values of", Holds.NAME)
+        fields, last = self.check.fields, Column("field", Holds.NAME)
         if not self.shows_moves:
             columns = [Column(name, Holds.SCORE) for name in SCORE_NAMES]
             rows = [
@@ -106,14 +117,21 @@ class CheckView(NamedTuple):
         return Table(columns, rows)
 
 
-def check_view(check: CheckResult) -> CheckView:
-    """Put a check's scores into words."""
+def check_view(check: CheckResult, checks: int) -> CheckView:
+    """Put a check's scores into words. `checks` is how many there are in all."""
     first = check.cases[0]
     values_moved = wording_of(first).values_moved.format(
         broke=count(check.broke, "value"), fixed=check.fixed
     )
     scores = _by_score([*check.means]) if check.means else []
-    return CheckView(check.name, scores, values_moved, len(first.runs) > 1, check)
+    return CheckView(
+        check.name,
+        check_title(check.name, checks),
+        scores,
+        values_moved,
+        len(first.runs) > 1,
+        check,
+    )
 
 
 def _by_score(runs: list[Scores | None]) -> list[list[str]]:
@@ -124,7 +142,7 @@ def statistics_view(statistics: Statistics) -> StatisticsView:
     """Put the statistics into words: of all checks together if there are several, then of each."""
     blocks = list(_blocks("all checks", statistics.overall)) if len(statistics.checks) > 1 else []
     for name, figures in statistics.checks.items():
-        blocks += _blocks(name, figures)
+        blocks += _blocks(check_title(name, len(statistics.checks)), figures)
     return StatisticsView(_METHOD if statistics.overall.paired else _METHOD_FOR_ONE_RUN, blocks)
 
 
@@ -141,14 +159,15 @@ def _blocks(title: str, figures: Figures) -> Iterator[Block]:
 
 def _passes_block(title: str, figures: Figures, paired: PairedFigures) -> Block:
     a, b = figures.runs
-    passes = f"{a.passes} -> {b.passes} of {count(figures.cases, 'case')} pass whole"
+    passes = f"{a.passes} -> {b.passes} of {count(figures.cases, 'case')} pass"
     passes += f" ({a.unsure} -> {b.unsure} unsure)"
     rows = [Figure("pass rate", a.pass_rate, b.pass_rate, paired.differences["pass_rate"])]
     if a.scores:
         rows.append(Figure("F1", a.f1, b.f1, difference := paired.differences["f1"]))
         if a.f1 and b.f1 and difference and round(b.f1.value - a.f1.value - difference.value, 3):
             passes += (
-                "; B - A of F1 is the answer's, with no noise or unpaired case, and any reruns"
+                "; B - A of F1 leaves out formatting and cases that one run lacks,"
+                " and takes in any reruns"
             )
     return Block(title, f"{passes}; {paired_words(figures, paired)}", rows if figures.cases else [])
 
@@ -160,14 +179,14 @@ def paired_words(figures: Figures, paired: PairedFigures) -> str:
     cases, p = count(figures.cases, "case"), paired.p_value
     any_passes = any(run.passes for run in figures.runs)
     if not any_passes:
-        reading = "no case passes whole, so passes say nothing"
+        reading = "no case is right in every field, so passes say nothing"
     elif p < ALPHA:
         fewer = "fewer" if paired.only_a > paired.only_b else "more"
         reading = f"significantly {fewer} pass in B ({p_words(p)})"
     elif figures.cases < FLIPS_NEEDED:
-        reading = f"{cases} can never show a significant change in passes"
+        reading = f"with only {cases}, any change in passes could be chance"
     elif paired.only_a + paired.only_b < FLIPS_NEEDED:
-        reading = f"{cases} cannot show a significant change unless {FLIPS_NEEDED} flip one way"
+        reading = "so few could be chance"
     else:
         reading = f"chance alone could give that split ({p_words(p)})"
     parts = [reading]
@@ -188,7 +207,7 @@ def paired_words(figures: Figures, paired: PairedFigures) -> str:
 
 def _one_run_block(title: str, figures: Figures) -> Block:
     (run,) = figures.runs
-    parts = [f"{run.passes:,} of {count(figures.cases, 'case')} pass whole ({run.unsure:,} unsure)"]
+    parts = [f"{run.passes:,} of {count(figures.cases, 'case')} pass ({run.unsure:,} unsure)"]
     named = {"pass rate": run.pass_rate, "F1": run.f1}
     parts += [f"{name} {interval(figure)}" for name, figure in named.items() if figure]
     return Block(title, "; ".join(parts) if figures.cases else "no case was scored", [])
@@ -206,7 +225,7 @@ def _grade_block(title: str, grade: GradeFigures) -> Block:
         if found.scale.lower_is_better:
             parts.append("lower is better")
     if len(grade.means) > 1 and not grade.decides:
-        parts.append("it moves no status")
+        parts.append("it is only shown, and decides nothing")
     return Block(f"{title}: grade {grade.name}", "; ".join(parts), [])
 
 

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from evaltui.comparison.runs import Comparison
 from evaltui.model.display import count, shorten
 from evaltui.model.paths import label
-from evaltui.model.values import Json, to_json
+from evaltui.model.reasons import in_words
+from evaltui.model.values import Json
 from evaltui.teaching.bulk import CasePlan
 from evaltui.teaching.preview import RulePreview, VerdictChange
 from evaltui.teaching.rule_proposals import RuleProposal
 from evaltui.teaching.suspects import Evidence, Holds, Passage, SuspectGroup
 from evaltui.views.causes import brief
 from evaltui.views.conclusion import in_short
-from evaltui.views.phrases import few
+from evaltui.views.phrases import case_names, value_text
 from evaltui.views.wording import Wording, wording_of
 
 _HOLDS = {
@@ -29,7 +30,7 @@ def proposal_words(proposal: RuleProposal) -> str:
     key, value, pattern = proposal
     match key:
         case "allow":
-            return f"{' and '.join(value)} {'are' if value[1:] else 'is'} noise"
+            return f'"{in_words(value)}" is noise'
         case "same":
             return f"{' and '.join(map(brief, value[0]))} are the same"
         case "empty":
@@ -68,7 +69,7 @@ def real_warning(preview: RulePreview) -> str:
     """Name the cases marked real that a rule would change, if there are any."""
     if not (keys := preview.marked_real):
         return ""
-    names = few(list(map(str, keys)))
+    names = case_names(keys)
     return f"it changes what a reviewer marked real in {count(len(keys), 'case')}: {names}"
 
 
@@ -76,18 +77,18 @@ def change_line(change: VerdictChange, words: Wording) -> str:
     """Return a line for one verdict that a rule would change."""
     values = f"{_value(change.expected)} | {_value(change.actual)}"
     real = "  MARKED REAL" if change.is_marked_real else ""
-    where = f"{change.key} {label(change.path)}"
+    where = f"{change.key.shown} {label(change.path)}"
     run = f"{change.run}: " if change.run in words.run_names else ""
     return f"{run}{change.before} -> {change.after}{real}  {where}  {values}"
 
 
 def _value(value: Json, length: int = 60) -> str:
-    return shorten(to_json(value), length)
+    return shorten(value_text(value), length)
 
 
 def suspect_line(group: SuspectGroup) -> str:
     """Say what the label is, and what both runs give instead."""
-    return f"{label(group.pattern)}: {brief(group.expected)}, runs say {brief(group.actual)}"
+    return f"{label(group.pattern)}: label {brief(group.expected)}, runs say {brief(group.actual)}"
 
 
 def evidence_words(evidence: Evidence) -> list[str]:
@@ -114,6 +115,6 @@ def passage_heading(passage: Passage) -> str:
 def plan_line(plan: CasePlan) -> str:
     """Say what a bulk correction would change in one case, or why it leaves the case out."""
     if plan.refusal:
-        return f"{plan.key}  left out: {plan.refusal}"
+        return f"{plan.key.shown}  left out: {plan.refusal}"
     changes = (f"{label(path)}: {_value(old)} -> {_value(new)}" for path, old, new in plan.changes)
-    return f"{plan.key}  {'MARKED REAL  ' if plan.is_marked_real else ''}{'; '.join(changes)}"
+    return f"{plan.key.shown}  {'MARKED REAL  ' if plan.is_marked_real else ''}{'; '.join(changes)}"

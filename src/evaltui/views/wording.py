@@ -19,10 +19,9 @@ class Wording:
     these_runs: str
     gave_option: str
     values_moved: str
-    emptied: str
+    gave: str
     disputed_case: str
     disputed_cases: str
-    fails_repeats: str
     no_change: str
     change: str
     moved: str
@@ -53,16 +52,15 @@ TWO_RUNS = Wording(
     these_runs="these runs",
     gave_option="B",
     values_moved="{broke} broke, {fixed:,} fixed",
-    emptied="went empty",
+    gave="B gave",
     disputed_case="{run}",
     disputed_cases="{cases} of {run}",
-    fails_repeats=", B fails {fails} of {attempts}",
     no_change="no change",
     change="change",
     moved="moved",
     compared="compared",
     whole_values="Expected, A and B in full",
-    unmoved_fields="{fields} that did not move, and {are} not exact",
+    unmoved_fields="{fields} that did not change, and {are} not as expected",
     gate_advice=None,
 )
 ONE_RUN = Wording(
@@ -87,10 +85,9 @@ ONE_RUN = Wording(
     these_runs="this run",
     gave_option="given",
     values_moved="{broke} wrong",
-    emptied="left empty",
+    gave="got",
     disputed_case="it",
     disputed_cases="{cases}",
-    fails_repeats="",
     no_change="nothing differs",
     change="difference",
     moved="differs",
@@ -98,7 +95,8 @@ ONE_RUN = Wording(
     whole_values="Expected and actual in full",
     unmoved_fields="{fields} that {are} not scored",
     gate_advice="Open the run with `evaltui review`. Fix it, correct the ground truth if that is"
-    " wrong, or mark the case with `evaltui mark RUN CHECK/CASE --as noise` or `--as waived`.",
+    " wrong, or mark the case with `evaltui mark RUN CASE --as noise` (it is right)"
+    " or `--as waived` (it is wrong, and you accept that).",
 )
 
 

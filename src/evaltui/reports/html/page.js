@@ -35,7 +35,7 @@ function whyAbsent(query) {
   for (const [status, checks] of Object.entries(query ? absentIds : {})) {
     for (const [check, ids] of Object.entries(checks)) {
       for (const id of ids.filter((id) => isNamed(query, id, `${check}/${id}`))) {
-        const [key, { same, why }] = [`${check}/${id}`, absent.dataset];
+        const [key, { same, why }] = [check === "default" ? id : `${check}/${id}`, absent.dataset];
         lines.push(status === same
           ? `${key} ${why}, so it is not listed. A report made with --all or --case ${key} shows it.`
           : `${key} (${status}) is not on this page. A report made with --case ${key} shows it.`);

@@ -20,7 +20,7 @@ from evaltui.views import truncation
 from evaltui.views.causes import CauseView
 from evaltui.views.document import CaseEntry, Document
 from evaltui.views.overview import OverviewRow
-from evaltui.views.phrases import SCORE_NAMES, interval
+from evaltui.views.phrases import SCORES_EXPLAINED, interval
 from evaltui.views.table import Holds, Tone
 
 WHOLE_CASES = 1_000
@@ -110,7 +110,7 @@ class _Plan:
 
     def _link(self, key: CaseKey, fields: Sequence[FieldChange] = ()) -> _Link:
         at_field = self._field_anchors.get(id(fields[0])) if fields else None
-        text = str(key) if len(self._document.checks) > 1 else key.case
+        text = key.shown if len(self._document.checks) > 1 else key.case
         return _Link(at_field or _case_anchor(key), text)
 
     def links_to(self, keys: Sequence[CaseKey]) -> list[_Link]:
@@ -204,7 +204,7 @@ def page_environment() -> Environment:
     environment.globals.update(
         Holds=Holds,
         Tone=Tone,
-        SCORE_NAMES=SCORE_NAMES,
+        SCORES_EXPLAINED=SCORES_EXPLAINED,
         by_status=truncation.by_status,
         case_anchor=_case_anchor,
         cause_anchor=_cause_anchor,

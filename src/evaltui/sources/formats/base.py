@@ -212,7 +212,7 @@ def order_warnings(named: Sequence[Named], where: object) -> list[str]:
     count = len({one.key for one in named if one.is_by_order})
     if not count:
         return []
-    return [f"{where}: {count} tests are paired by their order alone; give each its own name"]
+    return [f"{where}: {count} tests are matched by their order alone; give each its own name"]
 
 
 def split_name(name: Json, check: Json = None) -> tuple[str, str]:

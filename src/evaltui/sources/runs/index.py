@@ -52,7 +52,7 @@ class Run:
             self.meets_pattern = any(cases)
             found = [(check, cut or case) for (check, case), cut in zip(found, cases, strict=True)]
         if layout.mapping.get("case") == ROW_KEY and layout.why_ids:
-            self.warnings.append(f"rows are paired by their position: {layout.why_ids}")
+            self.warnings.append(f"rows are matched by their position: {layout.why_ids}")
         checks = _check_names(found, truth, self.info.path)
         self.grades = self._count_grades(found, checks)
         self.warnings += self.grades.unread.values()

@@ -75,7 +75,7 @@ def totals(summary: Summary, workspace: Workspace) -> list[Text]:
         line((f"{one.cases:,} {one.word}", f"{COLOURS[one.status]} not bold"))
         for one in overview.counts
     )
-    known, layout = "   ".join(overview.notes), _unusual_layout(workspace)
+    known, layout = "; ".join(overview.notes), _unusual_layout(workspace)
     notes = line(known, (f"; {layout}" if known and layout else layout, "dim"))
     lines = [
         line(overview.net),
@@ -93,7 +93,7 @@ def greeting(review: Review, keys: Keymap, *, on_overview: bool) -> Notice | Non
         how_many = count(len(warnings), "warning")
         return Notice(f"{how_many} ({keys.name('runs')} shows all): {warnings[0]}", "yellow")
     if (layout := _unusual_layout(review.workspace)) and not on_overview:  # its totals tell it
-        return Notice(f"{review.workspace.pairing}: {layout}", "")
+        return Notice(f"Read as {layout}; {review.workspace.pairing}", "")
     return None
 
 
@@ -185,13 +185,17 @@ def _facts(live: LiveReview) -> list[tuple[str, str]]:
     pending = review.corrections.pending()
     held = sum(bool(one.conflicts) for one in pending)
     if ready := len(pending) - held:
-        found.append((f"{ready} to write ({keys.name('write')})", "bold yellow"))
+        found.append(
+            (f"{keys.name('write')} writes {count(ready, 'corrected case')}", "bold yellow")
+        )
     if held:
         found.append((f"{held} in conflict ({keys.name('write')})", "bold yellow"))
     if workspace.a_is_reference:
         found.append(("A is the reference", "yellow"))
     if any(failures := live.summary.failures):
-        found.append((f"errors {'→'.join(map(str, failures))}", "magenta"))
+        named = zip(failures, wording_of(workspace).run_names, strict=True)
+        errors = ", ".join(f"{n:,}{name and ' in '}{name}" for n, name in named)
+        found.append((f"errors: {errors}", "magenta"))
     if not workspace.a_is_reference:
         found.append((f"truth: {workspace.truth_origin}", "dim"))
     if workspace.config.path:

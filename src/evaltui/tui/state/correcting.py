@@ -44,6 +44,7 @@ from evaltui.tui.state.shown_case import ShownCase
 from evaltui.views.changes import FIRST_FILE, correction_preview, dropped, wrote
 from evaltui.views.diff.case_view import Baseline
 from evaltui.views.teaching import plan_line
+from evaltui.views.wording import wording_of
 
 _INLINE_LENGTH = 5_000
 _CASES_AT_ONCE = 5  # keys get their turn in between
@@ -181,7 +182,7 @@ class Corrector:
         live.outdate()
         done = f"Corrected {label(edit.path)}"
         if key not in live.rescoring and (case := live.review.comparison.cases.get(key)):
-            done += f"; the case is now {case.status}"
+            done += f"; the case is now {wording_of(case).statuses[case.status]}"
         return Notice(f"{done}. {live.keys.name('write')} writes it.")
 
 

@@ -10,7 +10,7 @@ from evaltui.model.display import HIDDEN, count, shorten
 from evaltui.model.errors import InputError
 from evaltui.model.paths import label
 from evaltui.model.records import CaseKey
-from evaltui.model.values import ABSENT, Json, equal, to_json, to_plain
+from evaltui.model.values import ABSENT, Json, equal, to_plain
 from evaltui.reports.styled import line
 from evaltui.review import labels
 from evaltui.review.edit_requests import checked_json
@@ -22,6 +22,7 @@ from evaltui.tui.keymap import Keymap
 from evaltui.tui.state.correcting import typable
 from evaltui.tui.state.replies import Notice, Prompt
 from evaltui.tui.state.source import ShownSource, Source, open_in_viewer
+from evaltui.views.phrases import value_text
 
 _LONGEST_VALUE = 600  # characters in the list
 _IN_A_NOTICE = 40
@@ -217,7 +218,7 @@ class Labelling:
 
 
 def _short(value: Json, length: int) -> str:
-    return shorten(to_json(value), length)
+    return shorten(value_text(value), length)
 
 
 def _said(path: str, value: Json) -> str:

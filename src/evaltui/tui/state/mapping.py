@@ -22,10 +22,11 @@ from evaltui.sources.ids import CasePattern
 from evaltui.sources.runs.index import Run
 from evaltui.tui.state.background import Scheduler
 from evaltui.tui.state.replies import Menu, Notice, Option, Page, Prompt, Reply
+from evaltui.views.phrases import NOTHING
 
 _PATIENCE = 0.1  # seconds
 _MEANINGS = {
-    "case": "the id that pairs the runs",
+    "case": "the case's id, the same in both runs",
     "output": "what the model gave",
     "expected": "the right answer",
     "input": "the question or prompt",
@@ -328,7 +329,7 @@ def _fitted(text: str, width: int) -> str:
 
 
 def _shown(value: Json) -> str:
-    return "(absent)" if value is ABSENT else to_plain(excerpt(value)) or '""'
+    return NOTHING if value is ABSENT else to_plain(excerpt(value)) or '""'
 
 
 def _widths(state: MappingState, width: int) -> list[int]:

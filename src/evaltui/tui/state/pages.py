@@ -24,7 +24,7 @@ from evaltui.views.diff.case_view import CaseView
 from evaltui.views.evidence import sections
 from evaltui.views.header import header_of
 from evaltui.views.labels import MatrixView, matrix_view
-from evaltui.views.phrases import bar, interval
+from evaltui.views.phrases import SCORES_EXPLAINED, bar, interval
 from evaltui.views.standing import standing
 from evaltui.views.statistics import StatisticsView, check_view, statistics_view
 from evaltui.views.table import Table
@@ -53,8 +53,13 @@ def runs(review: Review) -> Page:
 
 def field_scores(review: Review, check_name: str) -> Page:
     """Return a page with one check's scores by field."""
-    check = check_view(review.comparison.by_check[check_name])
-    lines = [text.check_line(check), Text(), *table_lines(check.field_table())]
+    check = check_view(review.comparison.by_check[check_name], len(review.comparison.checks))
+    lines = [
+        text.check_line(check),
+        line((SCORES_EXPLAINED, "dim")),
+        Text(),
+        *table_lines(check.field_table()),
+    ]
     return Page("Scores by field" + (", A -> B" if check.shows_moves else ""), lines)
 
 
@@ -68,8 +73,11 @@ def whole_conclusion(live: LiveReview) -> Job:
     review, summary = live.review, live.summary
 
     def page() -> Page:
-        lines = [*captions.totals(summary, review.workspace), Text(), *map(line, standing(review))]
-        return conclusion(review.workspace.title, summary.conclusion, lines)
+        view = summary.conclusion
+        lines = [line(view.advice), *map(line, standing(review)), Text()]
+        lines += captions.totals(summary, review.workspace)
+        lines += (line((sentence, "dim")) for sentence in view.how_to_read)
+        return conclusion(review.workspace.title, view, lines)
 
     return Job("Asking the gate…", page)
 
@@ -147,7 +155,7 @@ def evidence(view: CaseView) -> Page:
             lines += _options(view)
     if not any(attempt.record.input is not None for attempt in view.detail.a + view.detail.b):
         lines[:0] = [line((_NO_INPUT, "dim")), Text(), *_options(view)]
-    return Page(f"Evidence: {view.detail.result.key}", lines)
+    return Page(f"Evidence: {view.detail.result.key.shown}", lines)
 
 
 def _options(view: CaseView) -> list[Text]:

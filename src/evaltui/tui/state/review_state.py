@@ -17,6 +17,7 @@ from evaltui.tui.state.background import Scheduler, TooEarly
 from evaltui.tui.state.captions import Facts
 from evaltui.tui.state.correcting import BulkCorrector, Corrector, Drafts, Preview
 from evaltui.tui.state.entries import EntryKind
+from evaltui.tui.state.gate_line import GateLine
 from evaltui.tui.state.listing import Listing
 from evaltui.tui.state.live import LiveReview, Loaded
 from evaltui.tui.state.loading import Load, Loader
@@ -69,6 +70,7 @@ class ReviewState:
         self.preview = Preview(self.live)
         self.loader = Loader(self.live, self.listing, scheduler, load, self._attempt)
         self._facts = Facts(self.live, scheduler, display.redraw)
+        self.gate = GateLine(self.live, scheduler, display.redraw)
         self.is_touched = False  # by a key or a click
         self.in_diff = False
         self.is_zoomed = False
@@ -182,6 +184,7 @@ class ReviewState:
             self._refresh_facts()
             self.case.read_advice()
         self._follow_source()
+        self.gate.renew()
 
     def _on_drawn(self) -> None:
         self._follow_source()

@@ -12,6 +12,7 @@ from evaltui.comparison.results import RANK, CaseResult, Status
 from evaltui.comparison.run_summary import RunScore
 from evaltui.engine.workspace import Workspace
 from evaltui.model.display import count, visible
+from evaltui.model.records import DEFAULT_CHECK
 from evaltui.reports.styled import line
 from evaltui.review.session import Review
 from evaltui.tui.fitting import spread, wrap
@@ -26,14 +27,13 @@ from evaltui.views.causes import dispute_heading, field_values, in_review_order
 from evaltui.views.conclusion import main_score
 from evaltui.views.diff.layout import breaks
 from evaltui.views.overview import OverviewRow
-from evaltui.views.phrases import COLOURS, SCORE_NAMES, number
+from evaltui.views.phrases import COLOURS, cases_column, number
 from evaltui.views.table import Column, Holds, Tone
 from evaltui.views.teaching import evidence_words, passage_heading
 from evaltui.views.wording import wording_of
 
 _CASE_COLUMN = 16  # at most
 _NAME_COLUMN = 13  # of the overview; at least, where there is room
-_FULL_SCORES = 49  # columns; with fewer, scores lose their zeros
 _VISIBLE_CHANGE = 0.005
 _MOST_CAUSES = 30  # under the overview
 _MARK_COLOURS = {"real": "red", "noise": "green", "waived": "yellow"}
@@ -41,12 +41,6 @@ _WIDTHS = {Holds.SCORE: 5, Holds.COUNT: 6}
 _TRENDS = {Tone.BAD: "▼", Tone.GOOD: "▲"}
 
 _Parts = list[tuple[str, str]]  # texts with their styles
-
-
-class _Score(NamedTuple):
-    name: str
-    text: str
-    gain: float
 
 
 class ListRows:
@@ -116,8 +110,10 @@ class OverviewNotes(NamedTuple):
     def draw(self, width: int, height: int) -> list[Text]:
         """Return the legend, the totals, and as many of the row's causes as fit."""
         summary = self.summary
-        legend = [line((summary.overview.legend, "dim"))] if summary.behind else []
-        wrapped = wrap([*legend, *totals(summary, self.workspace)], width - 1)
+        legends = [summary.overview.legend] if summary.behind else []
+        legends += summary.conclusion.how_to_read[:1]
+        faint = [line((legend, "dim")) for legend in legends]
+        wrapped = wrap([*faint, *totals(summary, self.workspace)], width - 1)
         lines = [Text(" ") + text for text in wrapped]
         causes = self._causes()[:_MOST_CAUSES]
         if causes and len(lines) + 1 < height:
@@ -153,44 +149,38 @@ class OverviewNotes(NamedTuple):
 
 
 def _check_heading(summary: Summary, entry: Entry, width: int) -> Text:
-    name = line((f" {entry.check}", "bold"))
-    counts, scores = _check_scores(summary, entry.check, entry.part)
-    if entry.part is EntryPart.FIRST:
-        return spread(name, line((f"{counts} ", "dim")), width)
-    shown = Text()
-    for score_name, text, gain in scores:
-        colour = "red" if gain < -_VISIBLE_CHANGE else "green" if gain > _VISIBLE_CHANGE else ""
-        label = (f" {score_name} ", "dim")
-        if width >= _FULL_SCORES or len(scores) == 1:
-            shown += line(label, (text, colour), " ")
-        else:
-            shown += line(label, (text.replace("0.", ".").replace("1.00", "1"), colour))
-    return shown if entry.part is EntryPart.SECOND else spread(name, shown, width)
+    counts, score = _check_score(summary, entry.check)
+    check = summary.checks.get(entry.check)
+    title = check.title if check else "" if entry.check == DEFAULT_CHECK else entry.check
+    name, counted = line((f" {title}", "bold")), line((f" {counts} ", "dim"))
+    if entry.part is EntryPart.SECOND:
+        return counted
+    is_roomy = (name + counted + score).cell_len < width and entry.part is EntryPart.WHOLE
+    return spread(name, counted + score if is_roomy else score, width)
 
 
-def _check_scores(summary: Summary, name: str, part: EntryPart) -> tuple[str, list[_Score]]:
-    """Return a check's counts in words, and its scores.
-
-    Where a grade decides, it stands in place of the rules' scores, which could say otherwise.
-    """
+def _check_score(summary: Summary, name: str) -> tuple[str, Text]:
+    """Return a check's counts in words, and its one score: the grade that decides, or else F1."""
     check, measure = summary.checks.get(name), summary.measures.get(name)
     if check is None:
-        return "", []  # its scores wait for all cases
+        return "", Text()  # its score waits for all cases
     if isinstance(measure, RunScore):
-        scores = [] if measure.mean is None else [_Score(*main_score(measure), 0)]
         passes = f"{measure.passes:,} of {measure.cases:,} pass" if measure.cases else "not scored"
-        if part is EntryPart.WHOLE:  # where only the scores are drawn
-            scores.insert(0, _Score("", passes, 0))
-        return passes, scores
+        return passes, Text() if measure.mean is None else _score(*main_score(measure), 0)
     if measure and measure.scale.name != F1:
         scale, gain = measure.scale, measure.b - measure.a
         a, b = (f"{x:.2f}" if scale.is_share else number(x) for x in (measure.a, measure.b))
-        score = _Score(scale.name, f"{a}→{b}", -gain if scale.lower_is_better else gain)
-        return f"{count(measure.broke, 'case')} broke, {measure.fixed:,} fixed", [score]
+        score = _score(scale.name, f"{a} → {b}", -gain if scale.lower_is_better else gain)
+        return f"{count(measure.broke, 'case')} broke, {measure.fixed:,} fixed", score
     if not check.scores:
-        return "not scored", []
-    each = zip(SCORE_NAMES, check.scores, *check.check.means, strict=True)
-    return check.values_moved, [_Score(own, "→".join(texts), b - a) for own, texts, a, b in each]
+        return "not scored", Text()
+    in_a, in_b = check.check.means
+    return check.values_moved, _score("F1", check.f1, in_b.f1 - in_a.f1)
+
+
+def _score(name: str, text: str, gain: float) -> Text:
+    colour = "red" if gain < -_VISIBLE_CHANGE else "green" if gain > _VISIBLE_CHANGE else ""
+    return line((f" {name} ", "dim"), (text, colour), " ")
 
 
 def _metric(summary: Summary, row: OverviewRow | None, width: int) -> _Parts:
@@ -215,13 +205,13 @@ def _cell(column: Column, text: str) -> str:
     return f" {text:>{_WIDTHS[column.holds]}}" if column.is_number else f"  {text}"
 
 
-def _size(cases: int) -> tuple[str, str]:
-    return f"{cases:>4,} {'case ' if cases == 1 else 'cases'}  ", "bold"
-
-
 def _cause(summary: Summary, cause: Cause, part: EntryPart) -> _Parts:
     view = summary.view_of(cause)
-    first = [(f" {view.word:<9}", COLOURS[view.status]), _size(view.cases), (view.title, "")]
+    first = [
+        (f" {view.word:<9}", COLOURS[view.status]),
+        (cases_column(view.cases), "bold"),
+        (view.title, ""),
+    ]
     if part is EntryPart.FIRST:
         return first
     extent = []  # how many values, and in which checks, where the rest does not tell
@@ -236,7 +226,7 @@ def _cause(summary: Summary, cause: Cause, part: EntryPart) -> _Parts:
 def _suspect(cause: Cause, evidence: str, part: EntryPart) -> _Parts:
     if part is EntryPart.SECOND:
         return [(f"{'':12}{evidence}", "cyan")]
-    first = [_size(len(cause.members)), (cause.reason, "")]
+    first = [(cases_column(len(cause.members)), "bold"), (cause.reason, "")]
     return first if part is EntryPart.FIRST else [*first, (f"  {evidence}", "cyan")]
 
 

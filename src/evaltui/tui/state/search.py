@@ -9,6 +9,7 @@ from evaltui.comparison.causes import Cause
 from evaltui.comparison.reruns import is_flaky
 from evaltui.comparison.results import CaseResult, FieldChange, Status
 from evaltui.model.errors import InputError
+from evaltui.model.reasons import in_words
 from evaltui.model.records import CaseKey
 from evaltui.model.values import ABSENT, Json, to_plain
 from evaltui.review.session import Review
@@ -171,6 +172,7 @@ def _names(searched: _Searched, kind: str | None) -> Iterator[str]:
     if kind in (None, "reason"):
         yield reason
         yield from (one for field in fields for one in field.reasons)
+        yield from (in_words(field.reasons) for field in fields)
     if kind in (None, "grade"):
         yield from (move.name for move in case.grade_moves)
         grades = case.b.grades if case.b else ()

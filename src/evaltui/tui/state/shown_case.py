@@ -14,6 +14,7 @@ from evaltui.engine.workspace import Workspace
 from evaltui.model.conversation import Turn
 from evaltui.model.errors import InputError
 from evaltui.model.paths import label
+from evaltui.model.reasons import in_words
 from evaltui.model.records import CaseKey
 from evaltui.model.values import ABSENT, to_json
 from evaltui.reports.styled import line
@@ -27,7 +28,7 @@ from evaltui.tui.state.background import Scheduler, TooEarly
 from evaltui.tui.state.live import LiveReview
 from evaltui.tui.state.replies import Notice
 from evaltui.views import cases
-from evaltui.views.diff.case_view import Baseline, CaseView, is_conversation, why
+from evaltui.views.diff.case_view import Baseline, CaseView, is_conversation, scores_of, why
 from evaltui.views.diff.layout import Layout, Line, column_width, wrap_row
 from evaltui.views.diff.rows import DiffRow, Style
 from evaltui.views.diff.transcript import StepRow, transcript_text
@@ -374,14 +375,14 @@ def _titles(
     truth = "A as reference" if workspace.a_is_reference else "expected"
     left = a if baseline is Baseline.A_B else truth
     if request.key:
-        left += f": {request.key}"
+        left += f": {request.key.shown}"
     right = "actual " + (a if baseline is Baseline.EXPECTED_A else b)
     if view and len(view.attempts) > 1:
         right = f"repeat {view.repeat + 1}/{len(view.attempts)}, {right}"
     if request.style.normalized:
         right = f"normalized, {right}"
     if view and view.is_transcript and not view.detail.a:
-        return (f"{request.key}: {right}",)
+        return (f"{view.detail.result.key.shown}: {right}",)
     return (left, a, right) if view and view.shows_a else (left, right)
 
 
@@ -403,7 +404,7 @@ def _explanation(
     remarks = Text("; ").join(map(line, said))
     if row.in_a and row.node is None:
         only = (label(row.in_a.shown_path), "bold")
-        return [line(only, f"  only A had this; in A, {why(row.in_a)}"), remarks]
+        return [line(only, f"  only A had this, and it was {why(row.in_a)}"), remarks]
     if isinstance(row, StepRow) and row.summary:
         return [line((row.summary, "bold")), remarks]
     if node is None or (case.fingerprint and not node.judgement.reasons):
@@ -411,10 +412,11 @@ def _explanation(
         return [line(case_status, cases.case_summary(case)), remarks]
     path = (label(node.shown_path), "bold")
     if view.detail.expected is ABSENT:  # A is no standard, so B is not wrong for differing
-        reasons = ", ".join(node.judgement.reasons)
+        reasons = in_words(node.judgement.reasons)
         return [line(path, f"  differs from A: {reasons}" if reasons else "  as in A"), remarks]
-    verdict = (why(node), SIGN_COLOURS.get(row.sign, ""))
-    return [line(path, "  ", verdict, "  ", (view.other_run(node), "dim")), remarks]
+    verdict = (f"{why(node)}.", SIGN_COLOURS.get(row.sign, ""))
+    more = " ".join(filter(None, (view.other_run(node), scores_of(node))))
+    return [line(path, "  ", verdict, " ", (more, "dim")), remarks]
 
 
 def _to_settle(review: Review, case: CaseResult, keys: Keymap) -> list[str]:
@@ -438,7 +440,7 @@ def _remarks(
     mark = decisions.mark_of(change)
     return [
         advice.get(field_key(str(case.key), change.key, change.fingerprint), ""),
-        "both runs agree against the truth" if change.is_suspect else "",
+        "both runs give this, so the label may be wrong" if change.is_suspect else "",
         f"this field is marked {mark}" if mark and mark != decisions.mark else "",
         *remarks,
     ]

@@ -27,7 +27,9 @@ class Summary:
 
     def __init__(self, comparison: Comparison, conclusion: Conclusion | RunSummary) -> None:
         self.comparison, self.words = comparison, wording_of(comparison)
-        self.checks = {check.name: check_view(check) for check in comparison.checks}
+        self.checks = {
+            check.name: check_view(check, len(comparison.checks)) for check in comparison.checks
+        }
         self.measures: Mapping[str, Measure | RunScore]
         if isinstance(conclusion, RunSummary):
             self.measures = {check.name: score_of(check.cases) for check in comparison.checks}

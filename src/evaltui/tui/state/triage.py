@@ -15,6 +15,8 @@ from evaltui.tui.state.replies import Confirm, Job, Notice, Offer, Page, Prompt,
 from evaltui.tui.state.shown_case import ShownCase
 from evaltui.views.standing import left_over_lines, size_of, standing, standing_in_short
 
+_MEANINGS = {"real": "wrong, and to be fixed", "noise": "in fact right", "waived": "ship anyway"}
+
 
 class Triage:
     """Marks, comments and undoes, at the list's cursor."""
@@ -38,14 +40,14 @@ class Triage:
             return self._confirm_cause(entry.cause, mark)
         marks = self._live.review.marks
         marks.decide(case, mark, rest_only=True)
-        done = f"Marked {case.key} {mark}"
+        done = f"Marked {case.key.shown} {mark}"
         if (result := marks.of(case).mark) != mark:
             done += f"; a field marked earlier keeps it {result}"
         return self._move_on(done)
 
     def skip(self) -> Reply:
         """Move on to the next undecided case."""
-        return self._move_on(f"Skipped {self._listing.case.key}")
+        return self._move_on(f"Skipped {self._listing.case.key.shown}")
 
     def accept(self) -> Job:
         """Show what is left to review, and offer to waive it as one step."""
@@ -61,7 +63,8 @@ class Triage:
         def page() -> Page:
             if not (found := review.marks.left_over(review.gate().blockers)):
                 return Page("Nothing is left to waive", list(map(line, standing(review))))
-            lines = list(map(line, left_over_lines(found, review.comparison)))
+            lines = [line(("Waived cases still count as wrong, but the gate lets them by.", "dim"))]
+            lines += map(line, left_over_lines(found, review.comparison))
             offer = Offer("accept", "or enter waives them", lambda: waive(found), is_main=True)
             return Page(f"Accept B, and waive {size_of(found)}?", lines, [offer])
 
@@ -78,7 +81,7 @@ class Triage:
             except (InputError, OSError) as error:
                 raise InputError(f"Not saved: {describe(error)}") from None
 
-        return Prompt(f"Comment on {key}", accept)
+        return Prompt(f"Comment on {key.shown}", accept)
 
     def undo(self) -> Notice:
         """Take back the latest action, and return to its case."""
@@ -114,7 +117,8 @@ class Triage:
     def _confirm_cause(self, cause: Cause, mark: str) -> Confirm:
         found = self._live.review.marks.cause_targets(cause)
         view = self._live.summary.view_of(cause)
-        question = f"Mark {size_of(found)} as {mark}?\n{view.checks} {view.title}"
+        check = f"{view.checks} " if len(self._live.summary.checks) > 1 else ""
+        question = f"Mark {size_of(found)} as {mark} ({_MEANINGS[mark]})?\n{check}{view.title}"
         return Confirm(question, lambda: self._decide_cause(cause, mark, only=None))
 
     def _decide_cause(self, cause: Cause, mark: str, only: CaseKey | None) -> Reply:

@@ -11,13 +11,14 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from evaltui.model.display import count, shorten
+from evaltui.model.display import shorten
 from evaltui.reports.styled import line
 from evaltui.tui.fitting import spread, wrap
 from evaltui.tui.state.captions import Headline
 from evaltui.tui.state.replies import Notice
 from evaltui.tui.state.rows import OverviewNotes
 from evaltui.tui.widgets.lines import Canvas
+from evaltui.views.standing import progress_words
 
 Value = TypeVar("Value")
 Hints = list[tuple[str, str]]
@@ -104,8 +105,7 @@ class ConclusionBar(FittedBar):
         lines = sentence + wrap([caveat.copy() for caveat in value.caveats], width)
         if len(lines) > room > 0:
             lines = sentence[:room]
-            left_out = count(len(value.caveats), "caveat") if value.caveats else "more"
-            more = line((value.key, "bold"), (f" {left_out}", "yellow"))
+            more = line(("press ", "yellow"), (value.key, "bold"), (" for more", "yellow"))
             fits_beside = lines[-1].cell_len + 2 + more.cell_len <= width
             if len(lines) < room and not fits_beside:
                 lines.append(Text())
@@ -123,7 +123,7 @@ class HeadlineBar(Bar[Headline]):
     def draw(self, width: int) -> list[Text]:
         decided, needed = self.value.decided, self.value.needed
         style = "green" if decided == needed else ""
-        right = line((f"reviewed {decided:,}/{needed:,} ", style))
+        right = line((f"{progress_words(decided, needed)} ", style))
         outcome = line("   ", self.value.outcome)
         room = max(3, (width - right.cell_len - outcome.cell_len - 6) // 2)
         a, b = self.value.a, self.value.b
@@ -134,7 +134,7 @@ class HeadlineBar(Bar[Headline]):
 
 
 def _counts(moved: Sequence[tuple[str, str]], room: int) -> Text:
-    parts = [(f" {text}", style) for text, style in moved]
+    parts = [(f"{',' if n else ''} {text}", style) for n, (text, style) in enumerate(moved)]
     for shown in range(len(parts), 0, -1):
         rest = "" if shown == len(parts) else " …"
         text = line(("cases:", "dim"), *parts[:shown], (f"{rest}  ", "dim"))

@@ -23,18 +23,25 @@ from evaltui.model.display import (
     visible_lines,
 )
 from evaltui.model.paths import parent
-from evaltui.model.reasons import EXACT, NOISE, WRONG, Trait, any_has
+from evaltui.model.reasons import EXACT, NOISE, UNSURE, WRONG, Trait, any_has, in_words
 from evaltui.model.values import ABSENT, is_branch, to_json
+from evaltui.rules.meaning.guards import UNDER_THRESHOLD
 from evaltui.rules.shape.structure import IGNORED
 from evaltui.scoring.cases import Attempt, worst
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL
+from evaltui.views.cases import FUZZY_MISSES
 from evaltui.views.diff.rows import DiffRow, Style, opening_of_actual, text_rows, tree_rows
 from evaltui.views.diff.transcript import Transcript
-from evaltui.views.phrases import floor
+from evaltui.views.phrases import NOTHING, floor, value_text
 
-_ABSENT = highlighted("(absent)", Look.FAINT)
+_ABSENT = highlighted(NOTHING, Look.FAINT)
 _BLANK = highlighted("")
+_HAD_IT = {
+    NOISE: "had it right, but for formatting",
+    UNSURE: "may have had it right",
+    WRONG: "had it wrong",
+}
 
 
 class Baseline(Enum):
@@ -171,24 +178,24 @@ class CaseView:
         )
         tree = worst(attempts).tree if attempts else None
         if tree is None:
-            return f"{name}: {'failed' if attempts else 'lacks the case'}"
+            return f"{name} {'gave no usable output' if attempts else 'lacks the case'}."
         field = self.field_of(node)
         side = field and (field.a if name == "A" else field.b)
-        if not side or not side.reasons:
+        if not (side and side.verdict and side.reasons):
             return (
-                f"{name}: {'not there' if node.expected is ABSENT else 'exact'}"
+                f"{name} {'did not have it' if node.expected is ABSENT else 'had it right'}."
                 if node.children is None or field
                 else ""
             )
         if field and field.change is Status.SAME:
-            return f"{name}: the same"
+            return f"{name} had the same."
         found = tree.root.trail(node.path)[-1]
         had = (
-            f" {shorten(to_json(found.answer), 80)}"
+            f": {shorten(value_text(found.answer), 80)}"
             if found.children is None and node.expected is not ABSENT and not self.shows_a
             else ""
         )
-        return f"{name}: {side.verdict} ({', '.join(side.reasons)}){had}"
+        return f"{name} {_HAD_IT[side.verdict]} ({in_words(side.reasons)}){had}."
 
 
 def is_conversation(detail: CaseDetail, shown: Attempt | None) -> bool:
@@ -225,22 +232,15 @@ def _without_tree(attempt: Attempt | None, *, is_brief: bool = False) -> Highlig
 
 
 def why(node: Node) -> str:
-    """Return the field's verdict with its reasons, score and threshold."""
+    """Return the field's verdict with its reasons."""
     judgement = node.judgement
     if not node.scored:
         return "not scored: " + (
             "a rule ignores it" if IGNORED in judgement.reasons else "no truth file has this key"
         )
-    text = judgement.verdict + (": " if judgement.reasons else "") + ", ".join(judgement.reasons)
-    if node.children is None and judgement.verdict is not EXACT:
-        settings, (exact, f1, fuzzy) = node.schema.settings_for(node.expected), judgement.scores
-        hidden = judgement.verdict is WRONG and fuzzy >= settings.threshold
-        against = (
-            f"passes {settings.threshold:.2f}: a plain score would hide this"
-            if hidden
-            else f"needs {settings.threshold:.2f}"
-        )
-        text += f" (exact {exact:.0f}, F1 {f1:.2f}, fuzzy {floor(fuzzy)}, {against})"
+    text = "right" if judgement.verdict is EXACT else judgement.verdict.value
+    if judgement.reasons:
+        text += f": {in_words(judgement.reasons)}"
     if judgement.verdict is NOISE and any_has(judgement.reasons, Trait.LOOKS_THE_SAME):
         text += _first_unlike(node.expected, node.actual)
     if judgement.coarse:
@@ -250,8 +250,23 @@ def why(node: Node) -> str:
     if others := node.other_answers:
         text += "; also right: " + visible(", ".join(shorten(to_json(one), 500) for one in others))
     if node.coarse:
-        text += "; long list, so items were paired by shared words"
+        text += "; long list, so items were matched by shared words"
     return text
+
+
+def scores_of(node: Node) -> str:
+    """Return the field's three scores, and say so if the fuzzy one misleads or decides."""
+    judgement = node.judgement
+    if not node.scored or node.children is not None or judgement.verdict is EXACT:
+        return ""
+    exact, f1, fuzzy = judgement.scores
+    text = f"Scores: exact {exact:.0f}, F1 {f1:.2f}, fuzzy {floor(fuzzy)}"
+    threshold = node.schema.settings_for(node.expected).threshold
+    if judgement.verdict is WRONG and fuzzy >= threshold:
+        return f"{text} ({FUZZY_MISSES})."
+    if UNDER_THRESHOLD.reason in judgement.reasons:
+        return f"{text} (this field needs {threshold:.2f})."
+    return f"{text}."
 
 
 def _first_unlike(expected: str, actual: str) -> str:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from evaltui.comparison.results import FieldChange, Status
 from evaltui.model.display import count, shorten, visible
 from evaltui.model.paths import label
-from evaltui.model.values import to_json
 from evaltui.views.cases import field_line
 from evaltui.views.diff.case_view import CaseView
+from evaltui.views.phrases import value_text
 from evaltui.views.wording import Wording, wording_of
 
 FIELDS_PER_CASE = 12
@@ -75,7 +75,7 @@ def _excerpt(view: CaseView, field: FieldChange) -> Excerpt:
     index = view.row_of.get(field)
     row = None if index is None else view.rows[index]
     values = field.values
-    expected, in_a, actual = (visible(to_json(x)) for x in (values.expected, values.a, values.b))
+    expected, in_a, actual = (visible(value_text(x)) for x in (values.expected, values.a, values.b))
     if row and row.node and row.node.children is None and field.b.reasons:
         # A long text is folded to where it differs.
         expected, actual = (shorten(text, _VALUE_LENGTH) for text in row.plain_values())
@@ -97,7 +97,9 @@ def _unscored(view: CaseView) -> Iterator[str]:
 def _without_values(fields: list[FieldChange], words: Wording) -> Iterator[str]:
     regressed = Counter(field.pattern for field in fields if field.change is Status.REGRESSED)
     if regressed:
-        names = (label(path) + (f" x{n:,}" if n > 1 else "") for path, n in regressed.items())
+        names = (
+            label(path) + (f" ({n:,} times)" if n > 1 else "") for path, n in regressed.items()
+        )
         yield f"also {words.statuses[Status.REGRESSED]}: {', '.join(names)}"
     changes = Counter(field.change for field in fields if field.change is not Status.REGRESSED)
     if changes:

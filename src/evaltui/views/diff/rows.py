@@ -21,13 +21,14 @@ from evaltui.model.display import (
     visible,
 )
 from evaltui.model.paths import parent
-from evaltui.model.reasons import EXACT, NOISE, UNSURE, WRONG, Trait, any_has
+from evaltui.model.reasons import EXACT, NOISE, UNSURE, WRONG, Trait, any_has, in_words
 from evaltui.model.values import ABSENT, CONTAINERS, Json, leaves, to_json, to_plain
 from evaltui.rules.language.scripts import UNSPACED
 from evaltui.scoring.text.align import Hunk, hunks
 from evaltui.scoring.text.highlight import highlight
 from evaltui.scoring.tree import Node
 from evaltui.scoring.verdicts import EQUAL, Span
+from evaltui.views.phrases import NOTHING
 
 Cells = tuple[Highlighted, Highlighted]
 # What follows a value on each side: a comma or nothing. None inside something that the side lacks.
@@ -184,7 +185,7 @@ def in_quotes(text: Highlighted) -> Highlighted:
 
 def _whole(value: Json, look: Look) -> Highlighted:
     if value is ABSENT:
-        return highlighted("(absent)", Look.FAINT)
+        return highlighted(NOTHING, Look.FAINT)
     if type(value) is str and value:
         return in_quotes(revealed(highlighted(value, look)))
     return highlighted(visible(to_json(value)), look)
@@ -274,7 +275,7 @@ def _opening(node: Node, bracket: str, is_open: list[bool], endings: Endings) ->
         for value, shown, ending in zip((node.expected, node.actual), is_open, endings, strict=True)
     )
     if node.judgement.reasons and is_open[1]:
-        right = join(right, highlighted(f"  ({', '.join(node.judgement.reasons)})", look))
+        right = join(right, highlighted(f"  ({in_words(node.judgement.reasons)})", look))
     return join(left, _other_answers(node)), right
 
 

@@ -31,6 +31,7 @@ from evaltui.model.display import (
 from evaltui.model.values import ABSENT, Json, equal, to_json
 from evaltui.scoring.text.align import hunks
 from evaltui.views.diff.rows import Block, DiffRow, Style, level
+from evaltui.views.phrases import value_text
 
 _BLANK = highlighted("")
 _WORD = re.compile(r"\S+\s*|\s+")
@@ -275,7 +276,7 @@ def _argument(changes: list[ArgumentChange]) -> Highlighted:
     parts = []
     for number, (path, a, b) in enumerate(changes[:_MOST_VALUES]):
         where = f", /{'/'.join(path[1:])}" if number else "/".join(path) or "arguments"
-        old, new = _from_where_they_part(visible(to_json(a)), visible(to_json(b)))
+        old, new = _from_where_they_part(visible(value_text(a)), visible(value_text(b)))
         parts += [highlighted(f"{visible(where)}: "), old, _faint(" → "), new]
     if more := changes[_MOST_VALUES:]:
         parts.append(_faint(f", and {len(more):,} more"))
