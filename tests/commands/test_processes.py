@@ -57,7 +57,7 @@ def patched(patch):
 def test_keys_typed_ahead_and_the_summary_on_exit(samples):
     command = [*EVALTUI, "compare", samples.a, samples.b]
     status, summary = in_terminal(samples, command, ("Southgate", "rcwhy\r]ryq"))
-    assert (status, "4 of 6 left to review (2 real)" in summary) == (0, True)
+    assert (status, "4 left to review (2 real)" in summary) == (0, True)
     assert "why" in (samples.root / "evaltui-review.jsonl").read_text()
     status, summary = in_terminal(samples, command, ("Southgate", "a"), ("Corrected", "q"))
     assert "1 correction pending" in summary
@@ -302,7 +302,7 @@ def test_an_interrupt_in_the_editor_leaves_the_screen_open(samples, monkeypatch)
     monkeypatch.setenv("EDITOR", "sh -c 'kill -INT $PPID; exit 3'")
     command = [*EVALTUI, "compare", samples.a, samples.b]
     steps = ("Southgate", "E"), ("ended with status 3", "qr"), ("Marked", "q")
-    assert "5 of 6 left to review" in in_terminal(samples, command, *steps)[1]
+    assert "5 left to review" in in_terminal(samples, command, *steps)[1]
 
 
 def test_a_closed_stdout(samples):
@@ -321,7 +321,7 @@ def bound_by_permissions():
 
 def test_a_read_only_folder(folder, bound_by_permissions):
     folder.one_case(1, 1, 2).root.chmod(0o555)
-    steps = ("digits", "r"), ("Permission denied", "\x03")
+    steps = ("different number", "r"), ("Permission denied", "\x03")
     status, summary = in_terminal(folder, [*bound_by_permissions, "compare", "a", "b"], *steps)
     assert (status, "1 case to review" in summary) == (0, True)
 

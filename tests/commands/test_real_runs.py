@@ -73,7 +73,7 @@ def test_every_tool_gives_the_same_statuses(shared, tool):
             "inspect/b_epochs2",
             "ethics/ms-003",
             "regressed",
-            "B fails 1 of 2, unstable",
+            "1 of 2 in B, unstable",
         ),
         ("inspect/a", "inspect/b_edited", "ethics/ms-005", "improved", "scored against B's"),
         ("promptfoo/a", "promptfoo/b_human_reviewed", "ethics/ms-005", "regressed", "human - -> 1"),
@@ -96,7 +96,7 @@ def test_every_tool_gives_the_same_statuses(shared, tool):
             "pydantic-evals/b_repeat2",
             "metadata/ms-002",
             "regressed",
-            "1/1 against 0/2",
+            "1 of 1 in A, 0 of 2 in B",
         ),
     ],
 )
@@ -142,4 +142,4 @@ def test_the_published_gsm8k_solutions_fail_the_gate(shared):
     )
     report = json.loads(folder.command("gate", "--format", "json", status=1).stdout)
     assert (report["counts"]["regressed"], report["counts"]["improved"]) == (108, 9)
-    assert report["gate"]["problems"][0].startswith("worse: is_correct 0.5")
+    assert report["gate"]["problems"][0].startswith("worse: is_correct fell from 0.5")

@@ -87,7 +87,7 @@ def test_the_whole_loop(samples):
     assert report.startswith("one -> two   No clear change")
     assert "cases: 3 regressed, 1 changed" in report
     assert "+trial_id = '(NCT\\d{7})'" in report
-    assert "/trial_id: digits" in samples.cli("gate", "runs", status=1).stdout
+    assert "/trial_id: different number" in samples.cli("gate", "runs", status=1).stdout
     history = json.loads(
         samples.cli("history", "runs", "--format", "json", "--case", "front_matter/ms-001").stdout
     )

@@ -48,7 +48,7 @@ def test_marks_decide_the_gate(folder):
     folder.command("mark", "c/x", "--as", "real")
     folder.command("gate", "--format", "junit", status=1)
     folder.command("mark", "c/x", "--as", "waived", "--note", "known")
-    assert "gate passed (1 marked" in folder.command("gate").stdout
+    assert "gate passed (not counting 1 marked" in folder.command("gate").stdout
     assert (
         "Did you mean 'regressed'"
         in folder.command("gate", "--fail-on", "regresed", status=2).stderr

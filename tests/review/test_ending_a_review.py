@@ -191,9 +191,9 @@ def test_on_the_screen_from_a_cause_to_a_passing_gate(dates):
         await screen.press("X")
         await screen.sees("Accept B, and waive 2 values in 2 cases?")
         await screen.press("enter")
-        await screen.sees("Everything is reviewed: the gate would pass")
+        await screen.sees("The gate would pass.")
         await screen.press("u")
-        assert "2 of 10 left to review" in screen.lines[0]
+        assert "2 left to review" in screen.lines[0]
 
 
 def test_a_corrected_suspect_leaves_its_list(folder):

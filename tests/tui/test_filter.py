@@ -77,4 +77,4 @@ def test_a_filtered_cause_decides_only_the_cases_on_show(folder):
         assert ("[cases: all]" in screen.tabs, "b07" in screen.cursor_row) == (True, True)
         await screen.press("]")
         await screen.press("x", "y")
-        assert "20 of 21 left to review" in screen.lines[0]
+        assert "20 left to review" in screen.lines[0]

@@ -55,7 +55,7 @@ def test_a_remapped_key_works_and_shows_everywhere(samples):
         await screen.press("r", "i", "x")
         assert "6 cases to review" in screen.lines[0]
         await screen.press(",", "f2", "ö")
-        assert "3 of 6 left to review" in screen.lines[0]
+        assert "3 left to review" in screen.lines[0]
         await screen.press("g", "a")
         assert "W writes it" in screen.text
         await screen.press("W")
@@ -68,11 +68,11 @@ def test_the_palette_runs_an_action_by_its_name(samples):
     @drive(samples, (160, 45))
     async def _(screen):
         await screen.press(":", *"waive", "enter", "r")
-        assert ("✓ waived" in screen.text, "4 of 6 left to review" in screen.text) == (True, True)
+        assert ("✓ waived" in screen.text, "4 left to review" in screen.text) == (True, True)
         await screen.press("ctrl+p", *"write", "enter")
         await screen.sees("no correction is pending")
         await screen.press(":", *"[/no such]", "enter", "escape")
-        assert "4 of 6 left to review" in screen.lines[0]
+        assert "4 left to review" in screen.lines[0]
 
 
 def test_the_manual_lists_every_action_with_its_keys():

@@ -42,7 +42,7 @@ def test_a_large_case_is_scored_once_and_decided_whole(wide, scored):
     async def _(screen):
         await screen.press("r", "k", "j")
         assert "expected: c/y" in screen.text
-        assert ("2 of 3 left to review" in screen.text, sorted(scored)) == (True, ["x", "y", "z"])
+        assert ("2 left to review" in screen.text, sorted(scored)) == (True, ["x", "y", "z"])
 
     lines = (wide.root / "evaltui-review.jsonl").read_text().splitlines()
     assert sorted(json.loads(line)["path"] for line in lines) == sorted(f"/{key}" for key in WIDE)
@@ -100,7 +100,7 @@ def test_what_is_done_during_a_reload_shows_after_it(wide, scored):
         await screen.press("R", "r", "G", "a")
         scored.go.set()
         await screen.sees("Reloaded")
-        assert ("1 of 2 left to review" in screen.text, "w writes 1" in screen.text) == (True, True)
+        assert ("1 left to review" in screen.text, "w writes 1" in screen.text) == (True, True)
 
 
 def test_rows_that_are_wrapped_late_never_shift_the_view(wide):

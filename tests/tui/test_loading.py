@@ -81,7 +81,7 @@ def test_a_case_is_decided_before_the_rest_is_in_and_no_row_moves(forty, rest):
         await finish(screen, rest)
         assert (screen.lines[line][:50], screen.app.state.case.cursor) == (row[:50], field)
         assert sorted(listed(screen)) == NAMES and listed(screen)[0] == NAMES[0]
-        assert "B is worse" in screen.lines[0] and "39 of 40 left to review" in screen.lines[0]
+        assert "B is worse" in screen.lines[0] and "39 left to review" in screen.lines[0]
         await screen.press("]", "[")
         assert listed(screen)[0] == NAMES[-1]
 
@@ -113,7 +113,7 @@ def test_what_needs_all_cases_waits_and_says_so(forty, rest):
             await screen.press(key)
             assert "this needs all cases" in screen.lines[-1]
         await screen.press("]", "r")
-        assert "This view waits for all cases" in screen.text
+        assert "This tab waits for all cases" in screen.text
         await finish(screen, rest)
         assert "40 cases" in screen.cursor_row
 
@@ -154,7 +154,7 @@ def test_an_earlier_correction_of_a_later_case_is_undone_before_it_arrives(forty
         assert "Undid the correction on c/36" in screen.lines[-1]
         await finish(screen, rest)
         assert screen.app.state.review.comparison.counts == {"regressed": 39, "improved": 1}
-        assert "38 of 39 left to review" in screen.lines[0]
+        assert "38 left to review" in screen.lines[0]
 
 
 def test_bad_input_found_late_is_named_and_the_work_is_kept(forty, rest):
@@ -171,7 +171,7 @@ def test_bad_input_found_late_is_named_and_the_work_is_kept(forty, rest):
         assert "Stopped after" in screen.lines[1] and "c/39 is here and also at" in screen.text
         run.write_text(good)
         await screen.press("R")
-        await screen.sees("39 of 40 left to review")
+        await screen.sees("39 left to review")
 
     assert "half typed" in (forty.root / "evaltui-review.jsonl").read_text()
 

@@ -47,7 +47,7 @@ def test_from_the_weakest_field_to_a_mark_a_correction_and_back(folder):
         await screen.press("M")
         assert "Nordic" in screen.text and "→" not in screen.text
         await screen.press("escape", "]", "x")
-        assert "3 of 4 left to review" in screen.lines[0]
+        assert "3 left to review" in screen.lines[0]
         await screen.press("a")
         await screen.sees("9 of 12 cases pass")
         await screen.press("u")

@@ -25,7 +25,7 @@ def test_from_the_answer_to_a_case_and_back(catalogue, size):
     @drive(catalogue, size)
     async def _(screen):
         assert "B is worse" in screen.lines[0]
-        assert "95%" in screen.lines[1]
+        assert "speak against shipping B" in screen.lines[1] and "95% range" in screen.text
         row = '>▼/language 1.00 0.30 21 0 expected "swe", B gave "Nordic" (14'
         assert words(screen.cursor_row).startswith(row)
         for fact in ("▲/year", "1 other field: no clear change", "$0.60 -> $0.30"):

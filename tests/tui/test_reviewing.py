@@ -17,7 +17,7 @@ def test_deciding_moves_on_and_survives_a_restart(samples):
     @drive(samples, (160, 45))
     async def _(screen):
         await screen.press("r")
-        assert ("5 of 6 left to review" in screen.lines[0], "ms-003" in screen.cursor_row) == (
+        assert ("5 left to review" in screen.lines[0], "ms-003" in screen.cursor_row) == (
             True,
             True,
         )
@@ -27,7 +27,7 @@ def test_deciding_moves_on_and_survives_a_restart(samples):
         await screen.press("s")
         assert "error" in screen.cursor_row
         await screen.press("u")
-        assert ("5 of 6 left to review" in screen.lines[0], "ms-003" in screen.cursor_row) == (
+        assert ("5 left to review" in screen.lines[0], "ms-003" in screen.cursor_row) == (
             True,
             True,
         )
@@ -36,7 +36,7 @@ def test_deciding_moves_on_and_survives_a_restart(samples):
     @drive(samples)
     async def _(screen):
         await screen.press("j")
-        for fact in ("4 of 6 left to review", "✓ real", "✓ waived", "reviewer: see [/x]"):
+        for fact in ("4 left to review", "✓ real", "✓ waived", "reviewer: see [/x]"):
             assert fact in screen.text
 
 
@@ -56,7 +56,7 @@ def test_one_key_and_a_confirmation_decide_a_cause(folder):
         await screen.press("n")
         assert "3 cases to review" in screen.lines[0]
         await screen.press("x", "y")
-        assert "1 of 3 left to review" in screen.lines[0]
+        assert "1 left to review" in screen.lines[0]
         assert "/n: different number" in screen.cursor_row
 
 

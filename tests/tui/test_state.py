@@ -27,9 +27,7 @@ def test_a_decision_shows_the_next_case_and_undo_returns(three):
     screen = Headless(three)
     assert screen.do("real") == "Marked c/x real"
     assert str(screen.state.case.request.key) == "c/y"
-    assert screen.do("noise", "waive") == (
-        "Everything is reviewed: the gate would fail; 1 marked real (=). Marked c/z waived."
-    )
+    assert screen.do("noise", "waive") == "Everything is reviewed. Marked c/z waived."
     screen.do("undo", "undo")
     assert str(screen.state.case.request.key) == "c/y"
     assert three.review().marks.progress == (1, 3)

@@ -98,7 +98,9 @@ def test_suspects_come_in_groups_with_their_source_and_are_corrected_together(fo
     @drive(folder)
     async def _(screen):
         await screen.press("]")
-        assert '3 cases  /press: label "Lund Press", runs say "Uppsala Books"' in screen.cursor_row
+        assert (
+            '3 cases  /press: expected "Lund Press", runs say "Uppsala Books"' in screen.cursor_row
+        )
         assert "only the runs' value: …Printed by Uppsala Books in May.…" in screen.text
         await screen.press("a")
         await screen.sees("3 of 3 chosen")

@@ -186,6 +186,8 @@ class ReviewScreen(KeyScreen):
             room = 3 if height >= _TALL else 2
         conclusion = state.live.summary.conclusion
         sentence, caveats = line(conclusion.details), captions.caveats(conclusion)
+        if state.listing.is_overview and conclusion.on_shipping:
+            sentence = line((conclusion.on_shipping, "bold"), f" {conclusion.details}")
         if reviewed := reviewed_words(state.live.as_reviewed):
             sentence = line((reviewed, "bold"), f" Unreviewed: {conclusion.details}")
         if state.review.is_loading:

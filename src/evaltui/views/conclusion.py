@@ -64,7 +64,8 @@ class ConclusionView:
     figures: str  # the measure with its interval, or why there is none
     why: str
     caveats: list[str]
-    advice: str
+    on_shipping: str  # empty with no baseline
+    next_step: str
     how_to_read: list[str]  # what the figures are
     as_reviewed: Conclusion | None = None  # with all that is marked noise counted as right
 
@@ -72,6 +73,10 @@ class ConclusionView:
     def reviewed(self) -> str:
         """Return the answer as reviewed, or nothing while no value is marked noise."""
         return reviewed_words(self.as_reviewed)
+
+    @property
+    def advice(self) -> str:
+        return f"{self.on_shipping} {self.next_step}".strip()
 
     @property
     def colour(self) -> str:
@@ -107,7 +112,8 @@ def conclusion_view(
         figures=figures,
         why=why,
         caveats=list(_caveats(conclusion, comparison)),
-        advice=_advice(as_reviewed or conclusion, comparison, excused),
+        on_shipping=_on_shipping(as_reviewed or conclusion),
+        next_step=_what_to_look_at(as_reviewed or conclusion, comparison, excused),
         how_to_read=list(_how_to_read(conclusion)),
         as_reviewed=as_reviewed,
     )
@@ -215,7 +221,7 @@ def _reasons(conclusion: Conclusion, comparison: Comparison) -> Iterator[str]:
             yield f"But {_moved(against, comparison)}"
     elif outcome is Outcome.MIXED:
         sentences = [_moved(metrics, comparison) for metrics in (lost, won) if metrics]
-        yield "But " + sentences[0]
+        yield ("But " if lost else "On its own, ") + sentences[0]
         yield from (f"And {sentence}" for sentence in sentences[1:])
         if not lost and Status.REGRESSED in comparison.counts:
             yield _single_cases(comparison, conclusion.chance)
@@ -400,11 +406,9 @@ def _caveats(conclusion: Conclusion, comparison: Comparison) -> Iterator[str]:
         yield f"the grader and evaltui disagree on {count(disputed, 'case')}"
 
 
-def _advice(conclusion: Conclusion, comparison: Comparison, excused: Set[CaseKey]) -> str:
+def _on_shipping(conclusion: Conclusion) -> str:
     """Say what the conclusion means for putting B in A's place."""
     lost, won = (few(list(map(metric_name, side)), 3) for side in (conclusion.lost, conclusion.won))
-    settled = {*excused, *(conclusion.chance.cases if conclusion.chance else ())}
-    first = _what_to_look_at(Counter(c.status for c in comparison.moved() if c.key not in settled))
     match conclusion.outcome:
         case Outcome.CANNOT_TELL:
             return "This comparison cannot say whether B is safe to ship."
@@ -413,19 +417,23 @@ def _advice(conclusion: Conclusion, comparison: Comparison, excused: Set[CaseKey
         case Outcome.BETTER if lost:
             return f"These results speak for shipping B, if you can accept the loss in {lost}."
         case Outcome.BETTER:
-            return f"These results speak for B.{first}"
+            return "These results speak for shipping B."
         case Outcome.MIXED if lost and won:
             return f"B is a trade: ship it only if the gain in {won} is worth the loss in {lost}."
         case Outcome.MIXED if lost:
             return f"B shows no clear gain, and shipping it means accepting the loss in {lost}."
         case Outcome.MIXED:
-            return f"The only clear reason to ship B is the gain in {won}.{first}"
+            return f"The only clear reason to ship B is the gain in {won}."
         case Outcome.NO_CLEAR_CHANGE:
-            return f"The scores give no clear reason to prefer either run.{first}"
+            return "The scores give no clear reason to prefer either run."
 
 
-def _what_to_look_at(counts: dict[Status, int]) -> str:
+def _what_to_look_at(conclusion: Conclusion, comparison: Comparison, excused: Set[CaseKey]) -> str:
     """Name what to read. On real runs nearly every case has a broken value, which is too many."""
+    if conclusion.outcome in (Outcome.CANNOT_TELL, Outcome.WORSE) or conclusion.lost:
+        return ""
+    settled = {*excused, *(conclusion.chance.cases if conclusion.chance else ())}
+    counts = Counter(case.status for case in comparison.moved() if case.key not in settled)
     regressed, failed, lacking = (
         counts.get(status, 0) for status in (Status.REGRESSED, Status.ERROR, Status.REMOVED)
     )
@@ -438,7 +446,7 @@ def _what_to_look_at(counts: dict[Status, int]) -> str:
         parts.append(f"the {count(failed, 'case')} that B failed on")
     if lacking:
         parts.append(f"the {count(lacking, 'case')} that B lacks")
-    return f" Before shipping B, look at {few(parts)}." if parts else ""
+    return f"Before shipping B, look at {few(parts)}." if parts else ""
 
 
 def _explained(measure: str) -> str:
@@ -477,7 +485,8 @@ def _one_run_view(summary: RunSummary, run: Comparison) -> ConclusionView:
         figures=_run_figures(score),
         why=_weakest(summary, run),
         caveats=list(_one_run_caveats(summary, run)),
-        advice="A case passes only as a whole: one wrong field is enough to fail it.",
+        on_shipping="",
+        next_step="A case passes only as a whole: one wrong field is enough to fail it.",
         how_to_read=how_to_read,
     )
 

@@ -23,7 +23,7 @@ def progress_words(decided: int, needed: int) -> str:
     if decided == needed:
         return f"{count(needed, 'case')} reviewed" if needed else "nothing to review"
     if decided:
-        return f"{needed - decided:,} of {needed:,} left to review"
+        return f"{needed - decided:,} left to review"
     return f"{count(needed, 'case')} to review"
 
 
@@ -52,19 +52,6 @@ def standing(review: Review) -> list[str]:
     lines = [reviewed_words(review.reviewed(review.comparison)), _would(gate, review)]
     lines += [f"  {objection_of(problem).text}" for problem in gate.problems]
     return [*filter(None, lines), *review_state(review)]
-
-
-def standing_in_short(review: Review) -> str:
-    """Return `the gate would fail; 2 marked real; 1 to write`, which fits a footer."""
-    real, pending = review.marks.real, review.corrections.pending()
-    parts = []
-    if review.workspace.a:
-        parts.append(f"the gate would {'pass' if review.gate().passed else 'fail'}")
-    if real:
-        parts.append(f"{len(real):,} marked real")
-    if pending:
-        parts.append(f"{len(pending):,} to write")
-    return "; ".join(parts)
 
 
 def size_of(found: Mapping[CaseKey, Targets]) -> str:

@@ -185,12 +185,14 @@ def paired_words(figures: Figures, paired: PairedFigures) -> str:
         reading = f"significantly {fewer} pass in B ({p_words(p)})"
     elif figures.cases < FLIPS_NEEDED:
         reading = f"with only {cases}, any change in passes could be chance"
+    elif not paired.only_a + paired.only_b:
+        reading = "the same cases pass in both"
     elif paired.only_a + paired.only_b < FLIPS_NEEDED:
         reading = "so few could be chance"
     else:
         reading = f"chance alone could give that split ({p_words(p)})"
     parts = [reading]
-    if any_passes:
+    if paired.only_a or paired.only_b:
         parts.insert(0, f"{paired.only_a} pass only in A, {paired.only_b} only in B")
     for name, run in zip("AB", figures.runs, strict=True):
         if run.failed or run.missing:

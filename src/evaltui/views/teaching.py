@@ -88,7 +88,9 @@ def _value(value: Json, length: int = 60) -> str:
 
 def suspect_line(group: SuspectGroup) -> str:
     """Say what the label is, and what both runs give instead."""
-    return f"{label(group.pattern)}: label {brief(group.expected)}, runs say {brief(group.actual)}"
+    return (
+        f"{label(group.pattern)}: expected {brief(group.expected)}, runs say {brief(group.actual)}"
+    )
 
 
 def evidence_words(evidence: Evidence) -> list[str]:

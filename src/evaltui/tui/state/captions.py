@@ -123,7 +123,7 @@ def why_empty(listing: Listing, live: LiveReview) -> str:
             else ""
         )
     if live.review.is_loading and listing.lists_groups:
-        return f"This view waits for all cases. {keys.name('next_view')} shows the other views."
+        return f"This tab waits for all cases. {keys.name('next_view')} shows the other tabs."
     if listing.is_searching and listing.filter:
         so_far = f" {listing.searched:,} looked at." if listing.searched else ""
         return f"Searching…{so_far} {back} stops it."
@@ -136,7 +136,7 @@ def why_empty(listing: Listing, live: LiveReview) -> str:
     if listing.filter:
         return f"Nothing matches the filter; {back} clears it."
     when_empty = listing.views[listing.view].when_empty
-    return f"{when_empty} {keys.name('next_view')} shows the other views."
+    return f"{when_empty} {keys.name('next_view')} shows the other tabs."
 
 
 def why_unreadable(error: InputError | OSError, keys: Keymap) -> str:

@@ -98,8 +98,8 @@ class GateLine:
             if answer.cases == answer.to_review < needed - decided:
                 cases = f"{answer.cases:,} of the {needed - decided:,} cases to review"
             next_step = f"Press {key('next_view')} to see them."
-        elif listing.view in ("suspects", "disputes"):
-            next_step = why
+        elif listing.view == "suspects":
+            next_step = f"Press {key('take')} if this label is wrong."
         else:
             next_step = f"Press {key('noise')} if B is right, {key('waive')} to ship it anyway."
         return f"The gate would fail on {cases}.", "red", next_step

@@ -74,7 +74,7 @@ def whole_conclusion(live: LiveReview) -> Job:
 
     def page() -> Page:
         view = summary.conclusion
-        lines = [line(view.advice), *map(line, standing(review)), Text()]
+        lines = [*map(line, filter(None, [view.on_shipping, *standing(review)])), Text()]
         lines += captions.totals(summary, review.workspace)
         lines += (line((sentence, "dim")) for sentence in view.how_to_read)
         return conclusion(review.workspace.title, view, lines)

@@ -6,14 +6,13 @@ from evaltui.model.errors import InputError, describe
 from evaltui.model.records import CaseKey
 from evaltui.reports.styled import line
 from evaltui.review.events import Targets
-from evaltui.review.session import MANY_CASES
 from evaltui.tui.state.background import TooEarly
 from evaltui.tui.state.entries import Entry, EntryKind
 from evaltui.tui.state.listing import Listing
 from evaltui.tui.state.live import LiveReview
 from evaltui.tui.state.replies import Confirm, Job, Notice, Offer, Page, Prompt, Reply
 from evaltui.tui.state.shown_case import ShownCase
-from evaltui.views.standing import left_over_lines, size_of, standing, standing_in_short
+from evaltui.views.standing import left_over_lines, size_of, standing
 
 _MEANINGS = {"real": "wrong, and to be fixed", "noise": "in fact right", "waived": "ship anyway"}
 
@@ -58,7 +57,7 @@ class Triage:
                 raise InputError("cases were scored again since this was shown, so look again")
             review.marks.log(found, "waived", "")
             self._listing.invalidate()
-            return self._stand(f"Waived {size_of(found)}.")
+            return Notice(f"Waived {size_of(found)}. {self._live.keys.name('undo')} takes it back.")
 
         def page() -> Page:
             if not (found := review.marks.left_over(review.gate().blockers)):
@@ -136,18 +135,7 @@ class Triage:
         if self._live.review.is_loading:
             return Notice(done)
         decided, needed = self._live.review.marks.progress
-        return self._stand(f"{done}.") if 0 < needed == decided else Notice(done)
-
-    def _stand(self, done: str) -> Reply:
-        """Say where a finished review stands. The gate walks all cases, so many take a thread."""
-        review, answer = self._live.review, self._live.keys.name("answer")
-
-        def notice(state: str) -> Notice:
-            return Notice(f"Everything is reviewed{state and ': '}{state} ({answer}). {done}")
-
-        if len(review.comparison.cases) <= MANY_CASES:
-            return notice(standing_in_short(review))
-        return Job(done, lambda: standing_in_short(review), notice)
+        return Notice(f"Everything is reviewed. {done}." if 0 < needed == decided else done)
 
     def _needs_decision(self, entry: Entry) -> bool:
         review = self._live.review
