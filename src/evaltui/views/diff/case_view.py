@@ -33,7 +33,7 @@ from evaltui.scoring.verdicts import EQUAL
 from evaltui.views.cases import FUZZY_MISSES
 from evaltui.views.diff.rows import DiffRow, Style, opening_of_actual, text_rows, tree_rows
 from evaltui.views.diff.transcript import Transcript
-from evaltui.views.phrases import NOTHING, floor, value_text
+from evaltui.views.phrases import NOTHING, floor
 
 _ABSENT = highlighted(NOTHING, Look.FAINT)
 _BLANK = highlighted("")
@@ -190,9 +190,10 @@ class CaseView:
         if field and field.change is Status.SAME:
             return f"{name} had the same."
         found = tree.root.trail(node.path)[-1]
+        is_value = found.children is None and found.answer is not ABSENT
         had = (
-            f": {shorten(value_text(found.answer), 80)}"
-            if found.children is None and node.expected is not ABSENT and not self.shows_a
+            f": {shorten(to_json(found.answer), 80)}"
+            if is_value and node.expected is not ABSENT and not self.shows_a
             else ""
         )
         return f"{name} {_HAD_IT[side.verdict]} ({in_words(side.reasons)}){had}."
