@@ -40,7 +40,7 @@ def screen_memory(folder: Path) -> float:
 
     def use() -> None:
         terminal.wait_for("[overview]")
-        terminal.type("[")
+        terminal.type("FFF")
         terminal.wait_until_idle()
 
     with ThreadPoolExecutor() as pool:

@@ -81,9 +81,9 @@ def large() -> None:
     for name, *steps in (
         ("while loading", ("r", "All cases are in")),
         ("a correction", ("a", "Corrected")),
-        ("the view of all cases", ("[", "[overview]"), ("[", "expected: ")),
+        ("the view of all cases", ("FF", "[cases: all]")),
         ("a filter", ("/unfindable\r", "Nothing matches"), ("\x1b", "expected: ")),
-        ("the causes", ("]]]", "its cases")),
+        ("the causes", ("]", "its cases")),
         ("trying a rule", ("O", "Make a rule"), ("ignore\r", "Where"), ("\r", "Add to")),
         ("saving it", ("\r", "Saved the rule")),
         ("undoing it", ("u", "Undid")),

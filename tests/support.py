@@ -48,10 +48,14 @@ def record(output, repeat=None):
     return Record(*KEY, output, repeat=repeat)
 
 
+def truths_of(expected):
+    return [] if expected is ABSENT else [expected]
+
+
 def detail(expected, a, b, **settings):
     """One case, with the settings over all of it. A tuple of outputs is a series of repeats."""
     tables = [PathSettings(settings.pop("path", ""), settings=settings)] if settings else []
-    check_schema = CheckSchema("c", lambda: [expected], tables)
+    check_schema = CheckSchema("c", lambda: truths_of(expected), tables)
     in_a, in_b = (
         [record(one, str(n)) for n, one in enumerate(side if type(side) is tuple else (side,))]
         for side in (a, b)
@@ -74,7 +78,7 @@ def graded(expected, a, b, logged=ABSENT):
         ]
         for side in (a, b)
     )
-    context = ScoringContext(expected, CheckSchema("c", lambda: [expected]), LeafJudge())
+    context = ScoringContext(expected, CheckSchema("c", lambda: truths_of(expected)), LeafJudge())
     return score_and_compare([CasePair(KEY, in_a, in_b, context)])[0].result
 
 

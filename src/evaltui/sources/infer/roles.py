@@ -127,8 +127,8 @@ class RoleChooser:
                 raise profile.unclear("output", list(dict.fromkeys([*differing, *best])))
             return self._only(differing)
         replies = self._replies()
-        changed = self._texts_first([key for key in replies if not self._is_same(key)])
-        replies = self._texts_first(replies)
+        changed = self._texts([key for key in replies if not self._is_same(key)], is_plainly_named)
+        replies = self._texts(replies, is_plainly_named)
         if self._other is profile and best and "." in best[0]:  # one run shows no difference
             changed = list(filter(self._is_chat, replies))
         if best and (not changed or self._holds_steady(best[0], changed, is_plainly_named)):
@@ -165,10 +165,10 @@ class RoleChooser:
             raise self._profile.unclear("output", [*changed[:_MOST_OFFERED], key])
         return True
 
-    def _texts_first(self, keys: list[str]) -> list[str]:
-        """Return the keys that hold words or, if none does and nothing grades the rows, all."""
+    def _texts(self, keys: list[str], has_output: bool) -> list[str]:
+        """Return the keys that hold words. Numbers count only where nothing else can be judged."""
         texts = [key for key in keys if not all(map(_is_figure, self._profile.samples[key]))]
-        return texts if texts or self._is_graded() else keys
+        return texts if texts or has_output or self._is_graded() else keys
 
     def _output_rank(self, key: str) -> NameRank | None:
         rank = rank_name(key, "output")
