@@ -39,6 +39,13 @@ def test_a_rare_spelling_of_a_common_label_ranks_first(tmp_path):
     assert [s["rare_spelling"] for s in found] == [True, False, False]
 
 
+def test_runs_that_give_only_a_part_of_the_label_speak_least_against_it(tmp_path):
+    truth = {"c/0": {"day": "2020-12-04"}, "c/1": {"day": "2020-12-04"}, "c/2": {"day": "2012"}}
+    both = {"c/0": {"day": "2020"}, "c/1": {"day": "2020"}, "c/2": {"day": "2021"}}
+    found = suspects(project(tmp_path, truth, a=both, b=both))
+    assert [s["actual"] for s in found] == ["2021", "2020"]
+
+
 def test_the_source_says_which_value_it_holds(tmp_path):
     truth = {f"c/{n}": {"by": "Lund University"} for n in range(3)}
     both = {"c/0": {"by": "Lund"}, "c/1": {"by": "Uppsala Press"}, "c/2": {"by": "Nobody"}}

@@ -112,6 +112,7 @@ class Evidence(NamedTuple):
     is_rare_spelling: bool
     passages: dict[CaseKey, Passage]
     is_omission: bool
+    is_shortened: bool  # the runs give a part of the label, as "2020" is of "2020-12-04"
 
     def sources_with(self, holds: Holds) -> int:
         """Return how many of the cases' source documents hold that side's value."""
@@ -121,7 +122,8 @@ class Evidence(NamedTuple):
         """Return the sum that ranks a group of so many cases. It is no probability.
 
         Each run besides A and B counts 1, for the label or against it. The source, and a rare
-        spelling, count 3. Runs that gave nothing take 1 off, and each doubling of size adds a half.
+        spelling, count 3. Runs that gave nothing take 1 off, and those that gave only a part of
+        the label 3. Each doubling of size adds a half.
         """
         further_runs = (self.votes.agreeing - self.votes.with_truth) / self.fields - 2
         source = (self.sources_with(Holds.RUNS) - self.sources_with(Holds.TRUTH)) / cases
@@ -130,6 +132,7 @@ class Evidence(NamedTuple):
             + 3 * source
             + 3 * self.is_rare_spelling
             - self.is_omission
+            - 3 * (self.is_shortened and not self.is_rare_spelling)
             + log2(cases) / 2
         )
 
@@ -168,9 +171,14 @@ def audit(review: Review) -> list[SuspectLabel]:
             is_rare_spelling=_is_rare_spelling(group, *times),
             passages={key: sources[key][one] for key, one in fields if one in sources[key]},
             is_omission=is_empty(group.actual),
+            is_shortened=_is_part(group.actual, group.expected),
         )
         suspects.append(SuspectLabel(group, evidence))
     return sorted(suspects, key=lambda one: -one.evidence.weight(len(one.group.members)))
+
+
+def _is_part(part: Json, whole: Json) -> bool:
+    return type(part) is type(whole) is str and bool(part) and part in whole
 
 
 def _passages(

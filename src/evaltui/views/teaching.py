@@ -104,6 +104,8 @@ def evidence_words(evidence: Evidence) -> list[str]:
     if evidence.is_rare_spelling:
         rare = f"the label occurs {count(evidence.label_times, 'time')}"
         words.append(f"{rare}, the runs' spelling {evidence.actual_times:,} times")
+    elif evidence.is_shortened:
+        words.append("the runs give only a part of the label, which may well be right")
     runs, agreeing, with_truth = (f"{votes / evidence.fields:.2g}" for votes in evidence.votes)
     against = f", {with_truth} with the label" if evidence.votes.with_truth else ""
     return [*words, f"{agreeing} of {runs} runs agree{against}"]
