@@ -77,7 +77,7 @@ def test_runs_are_ranked_on_the_cases_that_all_have(runs):
         "check": "c", "case": "0", "scores": [0.5] * 3, "outcomes": [], "all_agree_on": ["/pet"],
     }  # fmt: skip
     text = runs.cli("history", "runs").stdout
-    assert text.startswith("v2 is best, with F1 0.97. Chance could explain its lead over v1.")
+    assert text.startswith("No clear winner: v2 leads with F1 0.97, but is within chance of v1.")
     assert "leaving out 1 that some run lacks" in text and 'all say "dog" for /pet' in text
 
 
@@ -111,7 +111,7 @@ def test_reruns_share_a_row_and_keep_their_entries(runs):
     for run, version in (("v1", "p1"), ("v2", "p1"), ("v3", "p2")):
         details = {"model": "m", "prompt_version": version, "created": f"2031-01-0{run[1]}"}
         runs.write(f"runs/{run}/run.json", json.dumps(details))
-    assert "v2 +1 rerun is best" in runs.cli("history", "runs").stdout
+    assert "v2 +1 rerun is clearly best" in runs.cli("history", "runs").stdout
     assert [run["rank"] for run in as_json(runs, "history", "runs")["runs"]] == [1, 1, 2]
 
 

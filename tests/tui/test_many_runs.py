@@ -75,6 +75,6 @@ def test_every_key_is_safe_on_awkward_text_and_many_runs(folder, size):
 
     async def steps(screen):
         await screen.press(*"G]GJKu", "enter", "pagedown", "space", "escape", *"][[=", "escape")
-        assert "\x1b" not in screen.text and "tie" in screen.text
+        assert "\x1b" not in screen.text and "No clear" in screen.text
 
     drive(folder.root / "runs", steps, size)

@@ -1,5 +1,6 @@
 """Draws many runs as text, Markdown, CSV, HTML or JSON."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -93,8 +94,11 @@ def fitted(table: Table, width: int) -> Table:
 
 
 def _end_of(name: str) -> str:
-    name = name.removesuffix("/*")
-    return name if len(name) <= _SHORTEST_NAME else "…" + name[1 - _SHORTEST_NAME :]
+    """Return as many of a name's last words as fit: /dc.contributor.author/* gives …author."""
+    if len(name := name.removesuffix("/*")) <= _SHORTEST_NAME:
+        return name
+    end = name[-_SHORTEST_NAME:]
+    return "…" + (re.sub(r"^[^./_ ]*[./_ ]", "", end) if re.search(r"[./_ ].", end) else end[1:])
 
 
 def as_lines(document: RankingDocument, request: Request) -> Iterator[Text]:

@@ -53,7 +53,8 @@ def find_document(workspace: Workspace, key: CaseKey, records: list[Record]) -> 
     if folder:
         raise InputError(f"no document is named {key.case}.*", where=str(folder))
     raise InputError(
-        "no folder of source documents is known", 'Set sources = "DIR" in evaltui.toml.'
+        "This case has no input, and no folder of source documents is known.",
+        'If you have one, set sources = "DIR" in evaltui.toml.',
     )
 
 

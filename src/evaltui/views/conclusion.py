@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from evaltui.comparison.blind_spots import Blindness, BlindSpot, UnjudgedGrade
 from evaltui.comparison.causes import Cause
-from evaltui.comparison.chance import Chance
 from evaltui.comparison.conclusion import Conclusion, Outcome
 from evaltui.comparison.intervals import FLIPS_NEEDED, wilson
 from evaltui.comparison.measure import BLEND, F1, Measure
@@ -224,9 +223,9 @@ def _reasons(conclusion: Conclusion, comparison: Comparison) -> Iterator[str]:
         yield ("But " if lost else "On its own, ") + sentences[0]
         yield from (f"And {sentence}" for sentence in sentences[1:])
         if not lost and Status.REGRESSED in comparison.counts:
-            yield _single_cases(comparison, conclusion.chance)
+            yield _single_cases(comparison, conclusion)
     else:
-        yield _single_cases(comparison, conclusion.chance)
+        yield _single_cases(comparison, conclusion)
         if conclusion.shared < FLIPS_NEEDED:
             yield f"With under {FLIPS_NEEDED} cases, any change could be chance."
         elif 0 < (moved := measure.broke + measure.fixed) < FLIPS_NEEDED:
@@ -274,8 +273,8 @@ def _moves(metric: MetricChange, comparison: Comparison) -> str:
     return f"{text}; {times:,} times it {named.get(actual, f'became {actual}')}"
 
 
-def _single_cases(comparison: Comparison, chance: Chance | None) -> str:
-    counts = comparison.counts
+def _single_cases(comparison: Comparison, conclusion: Conclusion) -> str:
+    counts, chance = comparison.counts, conclusion.chance
     if chance and (chance.broke or chance.varies):
         beyond = [case for case in comparison.moved() if case.key not in chance.cases]
         regressed = sum(case.status is Status.REGRESSED for case in beyond)
@@ -284,7 +283,9 @@ def _single_cases(comparison: Comparison, chance: Chance | None) -> str:
         return "No case regressed."
     text = f"Still, something broke in {count(regressed, 'case')}."
     if (cause := _largest_cause(comparison)) and cause.regressions > 1:
-        text += f" The main cause is {_cause_words(cause)}."
+        text += f" The main cause is {_cause_words(cause)}"
+        is_lost = any(metric.path == cause.pattern for metric in conclusion.lost)
+        text += "." if is_lost or not cause.pattern else ", yet that field is not clearly worse."
     return text
 
 

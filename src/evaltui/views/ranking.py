@@ -85,12 +85,10 @@ class RankingDocument:
         best, *tied = [self.name(one) for one in ranked if one.is_tied]
         if len(ranked) == 1:
             return f"{best} has {score}."
-        if len(tied) + 1 == len(ranked):
-            return f"All {len(ranked)} tie: chance could explain the gaps. {best} leads, {score}."
-        rest = (
-            f"Chance could explain its lead over {few(tied)}." if tied else "It beats all others."
-        )
-        return f"{best} is best, with {score}. {rest}"
+        if not tied:
+            return f"{best} is clearly best, with {score}."
+        rivals = "the others" if len(tied) + 1 == len(ranked) else few(tied)
+        return f"No clear winner: {best} leads with {score}, but is within chance of {rivals}."
 
     @cached_property
     def notes(self) -> list[str]:
@@ -243,7 +241,8 @@ class RankingDocument:
         broke = self.history.first_broke(row.key)
         judged = len(row.outcomes) - row.outcomes.count(Outcome.NONE)
         right = f"right in {row.outcomes.count(Outcome.RIGHT)} of {count(judged, 'run')}; "
-        since = f"first broke in {broke.name}" if broke else "never broke"
+        verb = "broke" if Outcome.RIGHT in row.outcomes else "got worse"
+        since = f"first {verb} in {broke.name}" if broke else f"never {verb}"
         return f"{self.case_name(row.key)}: {right if judged else ''}{since}"
 
     def run_names(self, runs: Sequence[int]) -> str:

@@ -145,7 +145,8 @@ class ManyRuns:
             return [line((GRID_LEGEND, "dim")), line(names)]
         run = self._run_at(self.cursor)
         told = [points[run].info.meta.get(key) for key in ("model", "prompt_version", "created")]
-        lines = [line((points[run].name, "bold"), *(f"   {one}" for one in told if one))]
+        place = f"   #{run + 1} of {len(points)} in time"
+        lines = [line((points[run].name, "bold"), place, *(f"   {one}" for one in told if one))]
         if step := self.document.step(run):
             lines += [line(counts_line(points[run].comparison), " against the run before")]
             lines += [next(conclusion_lines(*step))]

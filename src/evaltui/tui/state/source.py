@@ -88,7 +88,9 @@ def passage_of(source: Source, values: Sequence[Json], viewer_key: str) -> Passa
     title = line((f" {source.title} ", "bold"))
     if not source.text:
         how = f" {viewer_key} opens it in your viewer." if source.for_viewer else ""
-        return Passage(title, [line((source.problem + how, "yellow"))])
+        return Passage(
+            title, [line((part, "yellow")) for part in (source.problem + how).split("\n")]
+        )
     sought = list(filter(source.can_seek, values))
     places = sorted(filter(None, map(source.place_of, sought)), key=lambda one: not one.is_there)
     if sought and source.lacks(sought[0]):
