@@ -51,7 +51,8 @@ def report(folder, cases):
             changed(2, b={"year": 1}) + changed(20),
             "no_clear_change",
             'Still, something broke in 2 cases. The main cause is "different number" in /year'
-            " (2 cases). The score changed in only 2 cases, which could be chance.",
+            " (2 cases), yet that field is not clearly worse."
+            " The score changed in only 2 cases, which could be chance.",
             "look at the 2 cases in which something broke",
         ),
         (
