@@ -51,13 +51,22 @@ def _show_ratio(what: str, own: Clocks, other: Clocks) -> None:
     show(what, " | ".join(ratios))
 
 
+def _best(turns: list[list[Clocks]]) -> list[Clocks]:
+    """Return the least times of each work. The works take turns, so all feel the same load."""
+    return [tuple(map(min, zip(*each, strict=True))) for each in zip(*turns, strict=True)]
+
+
 def _reopen(name: str, folder: Path) -> None:
-    first = clocks(AS_JSON, folder)
-    _show_ratio(f"{name}, reopened", clocks(AS_JSON, folder, keeps_cache=True), first)
-    known = "runs/c" if (folder / "runs/c").exists() else None
-    earlier = ["compare", known, "runs/a"] if known else ["review", "runs/a"]
-    clocks([*_COMMAND, *earlier, "--format", "json"], folder)
-    _show_ratio(f"{name}, a new B", clocks(AS_JSON, folder, keeps_cache=True), first)
+    has_others = (folder / "runs/c").exists()
+    earlier = ["compare", "runs/c", "runs/a"] if has_others else ["review", "runs/a"]
+    turns = []
+    for _ in range(3):
+        turns.append([clocks(AS_JSON, folder), clocks(AS_JSON, folder, keeps_cache=True)])
+        clocks([*_COMMAND, *earlier, "--format", "json"], folder)
+        turns[-1].append(clocks(AS_JSON, folder, keeps_cache=True))
+    first, reopened, new_b = _best(turns)
+    _show_ratio(f"{name}, reopened", reopened, first)
+    _show_ratio(f"{name}, a new B", new_b, first)
 
 
 def reopening() -> None:
@@ -105,7 +114,6 @@ def _released_source() -> Path:
 
 
 def _against_released(name: str, folder: Path, rounds: int, *, also_reopened: bool) -> None:
-    """The releases take turns, so that both feel the same load. The best of each counts."""
     old, new = (
         ["env", f"PYTHONPATH={source}", *AS_JSON]
         for source in (_released_source(), Path(evaltui.__file__).parents[1])
@@ -115,7 +123,7 @@ def _against_released(name: str, folder: Path, rounds: int, *, also_reopened: bo
         turns.append([clocks(old, folder), clocks(new, folder)])
         if also_reopened:
             turns[-1].append(clocks(new, folder, keeps_cache=True))
-    released, *own = (tuple(map(min, zip(*each, strict=True))) for each in zip(*turns, strict=True))
+    released, *own = _best(turns)
     for opening, best in zip(("first opening", "reopened"), own, strict=False):
         _show_ratio(f"{name}, {opening}, against {_RELEASED}", best, released)
 
