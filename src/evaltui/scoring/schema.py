@@ -264,15 +264,19 @@ class CheckSchema:
         self.check, self._truths = check, truths
         self.path_settings, self.rules = path_settings, rules
         self._covered: dict[str, list[int]] = {}
-        sample = list(islice(truths(), SAMPLE_CASES))
-        self.root = FieldSchema(self, "", "", sample)
+        self._sample = list(islice(truths(), SAMPLE_CASES))
         tables = [
             (index, table.path, table.settings)
             for index, table in enumerate(path_settings)
             if table.covers_check(check)
         ]
         # Two schemas with one digest score alike, but for what they ask of `truth_paths`.
-        self.digest = sha256(identity((check, sample, repr(tables)))).digest()
+        self.digest = sha256(identity((check, self._sample, repr(tables)))).digest()
+
+    @cached_property
+    def root(self) -> FieldSchema:
+        """Return the whole value's schema. Many runs share one, so the others are never built."""
+        return FieldSchema(self, "", "", self._sample)
 
     @cached_property
     def truth_paths(self) -> dict[str, bool]:
