@@ -132,7 +132,7 @@ def values() -> None:
         half, whole = map(min, zip(*turns, strict=True))
         terminal = Terminal(EVALTUI, folders[1])
         terminal.wait_for(" review")
-        slowest, shown = terminal.slowest_key("lh", until="(exact 0,")
+        slowest, shown = terminal.slowest_key("lh", until="Scores:")
         terminal.close()
         figure = f"{whole:.1f} s, {whole / half:.1f} x half the size"
         show(name, f"{figure} | {shown:.1f} s | {1000 * slowest:.0f} ms")

@@ -109,6 +109,8 @@ class Terminal:
             slowest = max(slowest, time.perf_counter() - pressed)
             if drawn:
                 break
+            if pressed - self._started > 300:
+                raise TimeoutError(f"{until!r} was never drawn")
         return slowest, pressed - self._started
 
     def close(self) -> None:
