@@ -17,6 +17,7 @@ from evaltui.model.display import count
 from evaltui.model.errors import InputError
 from evaltui.model.options import GivenMapping, Options
 from evaltui.model.proposals import Proposal, UnclearMappingError
+from evaltui.model.records import natural_key
 from evaltui.sources import files
 from evaltui.sources.config import FILE_NAME, Config, find_config, parse_config
 from evaltui.sources.infer.mapping import (
@@ -195,7 +196,7 @@ def list_runs(folder: Path, options: Options) -> list[Path]:
     names = set(map(_name_without_suffix, runs))
     if len(names) < len(runs):  # one export in two formats
         return []
-    runs.sort(key=_natural_order)
+    runs.sort(key=lambda run: natural_key(run.name))
     times = {run: _created(run) for run in runs}
     return sorted(runs, key=lambda run: times[run] or 0) if all(times.values()) else runs
 
@@ -374,11 +375,6 @@ def _are_numbered(one: str, other: str) -> bool:
 
 def _name_without_suffix(run: Path) -> str:
     return run.name if run.is_dir() else files.stem(run)
-
-
-def _natural_order(path: Path) -> list[str]:
-    """Sort v9 before v10."""
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
 
 
 def _created(run: Path) -> float | None:

@@ -59,7 +59,7 @@ class Mishap(NamedTuple):
         return f"the grader {self.grader} failed: {self.message or 'it gave no grade'}"
 
 
-_DIGITS = re.compile("[0-9]+")
+_DIGITS = re.compile(r"\d+")
 
 
 class CaseKey(NamedTuple):
@@ -125,6 +125,11 @@ class RunInfo:
     prompts: dict[str, str] = field(default_factory=dict)
 
 
-def natural_order(key: CaseKey) -> tuple[str, str, CaseKey]:
+def natural_key(text: str) -> str:
     """Return a sort key that puts `d2` before `d10`."""
-    return key.check, _DIGITS.sub(lambda digits: digits[0].zfill(20), key.case), key
+    return _DIGITS.sub(lambda digits: digits[0].zfill(20), text)
+
+
+def natural_order(key: CaseKey) -> tuple[str, str, CaseKey]:
+    """Return a sort key for cases: by check, and then by `natural_key`."""
+    return key.check, natural_key(key.case), key

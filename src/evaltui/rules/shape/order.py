@@ -8,6 +8,7 @@ from math import factorial, prod
 from unicodedata import normalize
 
 from evaltui.model.alternatives import answers, is_any
+from evaltui.model.records import natural_key
 from evaltui.model.values import Json, is_number
 from evaltui.rules.field import FieldSettings
 from evaltui.rules.language.lexicon import ARTICLES, FUNCTION_WORDS
@@ -103,7 +104,7 @@ def _is_count(column: list[Json]) -> bool:
 def _alphabetical(text: str) -> str:
     """Return a key that ignores case and accents, and puts `fig 2` before `fig 10`."""
     bare = re.sub("[\u0300-\u036f]", "", normalize("NFKD", text[:100].casefold()))
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), bare)
+    return natural_key(bare)
 
 
 def _unwrapped(item: Json) -> Json:
