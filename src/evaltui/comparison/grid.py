@@ -45,7 +45,7 @@ class GridRow(NamedTuple):
 
 def grid_rows(ranking: Ranking) -> list[GridRow]:
     """Return every case of any run, the hardest first."""
-    ranked = {run for setup in ranking.setups for run in setup}
+    ranked = set(ranking.ranked)
     runs = [cases if run in ranked else {} for run, cases in enumerate(ranking.runs)]
     keys = {key for cases in ranking.runs for key in cases}
     sign = -1 if ranking.scale.lower_is_better else 1

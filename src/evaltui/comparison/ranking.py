@@ -54,9 +54,14 @@ class Ranking:
     setups: Sequence[list[int]]
 
     @cached_property
+    def ranked(self) -> list[int]:
+        """Return the runs that are in some setup."""
+        return [run for setup in self.setups for run in setup]
+
+    @cached_property
     def shared(self) -> list[CaseKey]:
         """Return the cases that every ranked run has."""
-        ranked = [self.runs[run] for setup in self.setups for run in setup]
+        ranked = [self.runs[run] for run in self.ranked]
         return [key for key in next(iter(ranked), ()) if all(key in run for run in ranked)]
 
     @cached_property
@@ -69,7 +74,7 @@ class Ranking:
     @cached_property
     def _measured(self) -> tuple[Scale, dict[int, Values]]:
         """Put every run on one scale, over the cases in which all have a value."""
-        ranked = [run for setup in self.setups for run in setup]
+        ranked = self.ranked
         varying = varying_grades(case for run in ranked for case in self.runs[run].values())
         checks: dict[int, list[tuple[Scale, list[Reading]]]] = defaultdict(list)
         for keys in self._by_check.values():
