@@ -31,6 +31,7 @@ _SIGNS = {
     Outcome.ERROR: Cell("!", Tone.BAD),
     Outcome.NONE: Cell(""),
 }
+_TONES: dict[str, Tone] = {"right": Tone.GOOD, WRONG: Tone.BAD}
 _TIES = ("best", "tied")
 _LONGEST_VALUE = 2_000
 
@@ -230,9 +231,8 @@ class RankingDocument:
         if first.values.b is ABSENT:
             said = f"omit {first.path}"
         else:
-            said = f"say {shorten(_shown(first.values.b), 60)} for {first.path}".removesuffix(
-                " for "
-            )
+            where = f" for {first.path}" if first.path else ""
+            said = f"say {shorten(_shown(first.values.b), 60)}{where}"
         more = f", and agree on {len(row.agreed) - 1} more" if row.agreed[1:] else ""
         return f"all {said}{more}"
 
@@ -290,13 +290,7 @@ class RankingDocument:
         for field in self.answers(row):
             rows.append(list(map(Cell, (label(field.path), "expected", "", field.expected))))
             for runs, value, verdict in field.answers:
-                tone = (
-                    Tone.GOOD
-                    if verdict == "right"
-                    else Tone.BAD
-                    if verdict == WRONG
-                    else Tone.PLAIN
-                )
+                tone = _TONES.get(verdict, Tone.PLAIN)
                 rows.append(
                     [Cell(""), Cell(self.run_names(runs)), Cell(verdict, tone), Cell(value)]
                 )
