@@ -283,7 +283,7 @@ def _rank(
     if form == "text":
         write_lines(list(report.as_lines(RankingDocument(found), request)))
     else:
-        write(getattr(report, f"as_{form}")(RankingDocument(found), request))
+        write(report.FORMATS[form](RankingDocument(found), request))
 
 
 @click.command()

@@ -233,3 +233,6 @@ def _case_object(point: Point, case: CaseResult | None) -> dict[str, Json]:
         verdict = "passed" if case.b.passed else "failed"
         failed = [f"{g.name}: failed" for g in case.b.grades if g.decides and g.pass_share == 0]
     return {"verdict": verdict, "status": status, "fields": failed + wrong}
+
+
+FORMATS = {"markdown": as_markdown, "csv": as_csv, "html": as_html, "json": as_json}
