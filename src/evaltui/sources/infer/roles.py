@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from evaltui.model.errors import InputError, suggest
 from evaltui.model.options import DETAIL_ROLES, ROLES
@@ -27,6 +28,8 @@ from evaltui.sources.infer.names import (
 )
 from evaltui.sources.infer.profile import ColumnProfile
 from evaltui.sources.tables import ROW_KEY
+
+_Rank = TypeVar("_Rank", bound=tuple[int, ...])
 
 OWN_KEYS = frozenset({*ROLES, *"duration grades usage input options context reasoning".split()})
 NO_OUTPUT = ""  # stands for the output's key in rows that hold only grades
@@ -279,7 +282,7 @@ class RoleChooser:
             share = self._agreement(first, output, inside=is_named)
             if share >= (_OFTEN if is_named else 2 * _OFTEN) and self._is_same(key):
                 found[key] = (not says_truth, not is_named, key.count("."))
-        best = [key for key, rank in found.items() if rank == min(found.values())]
+        best = _best(found)
         if len(best) != 1:
             return None
         if found[best[0]][0]:
@@ -335,8 +338,9 @@ class RoleChooser:
         return [key for key in self._free() if key not in self._given.values()]
 
 
-def _best(ranked: dict[str, NameRank]) -> list[str]:
-    return [key for key, rank in ranked.items() if rank == min(ranked.values())]
+def _best(ranked: dict[str, _Rank]) -> list[str]:
+    least = min(ranked.values(), default=None)
+    return [key for key, rank in ranked.items() if rank == least]
 
 
 def _has_other_role(key: str) -> bool:

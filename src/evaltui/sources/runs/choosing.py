@@ -16,7 +16,7 @@ from evaltui.sources.columns import cell, flatten, plain_name
 from evaltui.sources.ids import as_id
 from evaltui.sources.infer.names import Tier, is_id_name, is_input_name, is_named_like
 from evaltui.sources.infer.rows import Signs
-from evaltui.sources.tables import Row, Table, TableView, rows
+from evaltui.sources.tables import INDEX_KEY, Row, Table, TableView, rows
 
 _FIRST_ROWS = 50
 _MOST_WITH_EXTRACTS = 20  # looking for them takes each table against all the others
@@ -44,7 +44,7 @@ class Chosen(NamedTuple):
         """Return one of the tables, with the keys of the rows that go with its own."""
         table, taken = main.table, frozenset[str]()
         for _, side, links in (join for join in self.joins if join.main is main):
-            name = side.pointer.rpartition("/")[2] or files.stem(side.table.path)
+            name = side.pointer.rpartition("/")[2] or side.stem
             clashing = main.differing(side, links) | (taken - main.keys)
             taken |= side.keys
             table = TableView(table, more=partial(_more_of, side.table, links, name, clashing))
@@ -227,8 +227,7 @@ def _without_copies(tables: Sequence[Found], others: Sequence[Found]) -> list[Fo
     """Leave out results.csv beside results.jsonl, and what is an extract in both runs."""
     originals: dict[object, Found] = {}
     for one in sorted(tables, key=lambda one: (-len(one.table), one.table.is_text)):
-        path = one.table.path
-        originals.setdefault((path.parent, files.stem(path), one.pointer, one.keys), one)
+        originals.setdefault((one.table.path.parent, one.stem, one.pointer, one.keys), one)
     kept = list(filter(set(originals.values()).__contains__, tables))
     if len(kept) > _MOST_WITH_EXTRACTS:
         return kept
@@ -265,4 +264,4 @@ def _either(*tables: Found) -> UnclearMappingError:
 def _names_a_row(key: str) -> bool:
     roles = ("case", "check", "repeat")
     is_named = any(is_named_like(key, role) for role in roles)
-    return is_named or is_id_name(key) or is_input_name(key) or key in ("index", "idx", "(index)")
+    return is_named or is_id_name(key) or is_input_name(key) or key in ("index", "idx", INDEX_KEY)
